@@ -1,0 +1,1 @@
+"""One module for each R function, with its result class and its methods."""

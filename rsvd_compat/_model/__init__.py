@@ -1,0 +1,1 @@
+"""R's data model: matrices with names, list results, printing, formulas and errors."""

@@ -1,0 +1,39 @@
+"""The errors and warnings that users see."""
+
+import sys
+import warnings
+from importlib import import_module
+from types import FrameType, ModuleType
+
+
+class RError(ValueError):
+    """An error that R raises too. The message starts with R's words and then gives the cause."""
+
+
+class RWarning(UserWarning):
+    """A warning that R gives too."""
+
+
+class RDifferenceWarning(UserWarning):
+    """The result differs from the one R would give. The message says how and why."""
+
+
+def warn(message: str, category: type[Warning] = RWarning) -> None:
+    """Warn at the line of the user's code that called into this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "rsvd_compat":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say in one line how to install it."""
+    package = module.partition(".")[0]
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"this needs {package} (rsvd_compat's '{extra}' extra): python -m pip install {package}",
+            name=error.name,
+        ) from None

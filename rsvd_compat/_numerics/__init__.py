@@ -1,0 +1,1 @@
+"""Numerics on plain arrays. Nothing here knows R's names or messages."""
