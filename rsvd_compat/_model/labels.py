@@ -1,0 +1,122 @@
+"""The names along one axis, turned into strings only when they are read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time
+from functools import cached_property, lru_cache
+from typing import Any, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indexer = slice | Sequence[int] | NDArray[Any]
+
+_SHOWN_IN_REPR = 1000
+
+
+class Labels(Sequence[str]):
+    """An immutable sequence of strings, equal to a list or tuple of the same strings.
+
+    A range, an array or a pandas index is held as it is, so a million labels cost nothing until
+    they are read; whoever passes an array must not change it afterwards.
+    """
+
+    def __init__(self, source: Iterable[object]) -> None:
+        self._source: Any
+        if isinstance(source, Labels):
+            self._source = source._source
+        elif isinstance(source, range | np.ndarray) or hasattr(source, "nlevels"):
+            self._source = source
+        else:
+            self._source = tuple(source)
+
+    def take(self, indexer: Indexer) -> "Labels":
+        """The labels that a slice, a list of positions or a mask selects."""
+        source = self._source
+        if isinstance(indexer, slice):
+            whole = indexer.indices(len(self)) == (0, len(self), 1)
+            return self if whole else Labels(source[indexer])
+        chosen = np.asarray(indexer)
+        positions = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
+        if isinstance(source, tuple):
+            return Labels([source[position] for position in positions.tolist()])
+        if isinstance(source, range):
+            positions = np.where(positions < 0, positions + len(source), positions)
+            return Labels(source.start + source.step * positions)
+        return Labels(source[positions])
+
+    def position(self, label: str) -> int | None:
+        """Where `label` first occurs, which is the one that R selects, or None."""
+        return self._positions.get(label)
+
+    @cached_property
+    def _strings(self) -> tuple[str, ...]:
+        items = self._source.tolist() if hasattr(self._source, "tolist") else self._source
+        return tuple([item if type(item) is str else _as_string(item) for item in items])
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(reversed(self._strings), reversed(range(len(self))), strict=True))
+
+    def __len__(self) -> int:
+        return len(self._source)
+
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: Indexer) -> "Labels": ...
+    def __getitem__(self, key: Any) -> "str | Labels":
+        if isinstance(key, slice) or np.ndim(key):
+            return self.take(key)
+        position = range(len(self))[key]
+        return Labels(self._source[position : position + 1])._strings[0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._strings)
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self._strings)
+
+    def __contains__(self, label: object) -> bool:
+        return isinstance(label, str) and label in self._positions
+
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        return self._strings.index(value, start, len(self) if stop is None else stop)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Labels) and self._source is other._source:
+            return True
+        if not isinstance(other, Labels | list | tuple):
+            return NotImplemented
+        return len(self) == len(other) and self._strings == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(self._strings)
+
+    def __reduce__(self) -> tuple[type["Labels"], tuple[Iterable[object]]]:
+        # Strings rather than a pandas index, whose pickles are tied to the version of pandas.
+        portable = isinstance(self._source, range)
+        return Labels, (self._source if portable else self._strings,)
+
+    def __repr__(self) -> str:
+        if len(self) <= _SHOWN_IN_REPR:
+            return repr(list(self))
+        return f"{repr(self[:3])[:-1]}, ..., {repr(self[-3:])[1:]}"
+
+
+@lru_cache(maxsize=64)
+def numbered(prefix: str, count: int) -> Labels:
+    """The labels `prefix`1 to `prefix``count`, such as PC1, PC2, PC3."""
+    return Labels([f"{prefix}{number}" for number in range(1, count + 1)])
+
+
+def _as_string(label: object) -> str:
+    if isinstance(label, tuple):  # an entry of a MultiIndex
+        return "_".join(map(_as_string, label))
+    if isinstance(label, str):
+        return str(label)
+    text = str(label)
+    if text in ("None", "nan", "NaT"):
+        return "<NA>"
+    if isinstance(label, datetime) and label.tzinfo is None and label.time() == time():
+        return text.removesuffix(" 00:00:00")
+    return text

@@ -1,0 +1,163 @@
+"""How R writes and rounds numbers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .missing import NA, is_na
+
+_SAMPLE = 256
+_EXACT_POWERS = 22  # 1e22 is the last power of ten that a double holds exactly
+
+
+class Format(NamedTuple):
+    """The one way in which all the values of a vector or a matrix column are written."""
+
+    width: int
+    write: Callable[[NDArray[Any]], list[str]]
+
+
+def format_numbers(values: ArrayLike, digits: int = 7) -> list[str]:
+    """R's `format`: strings of one width, with the fewest decimals that show `digits` digits."""
+    array = np.asanyarray(values).ravel()
+    width, write = common_format(array, digits)
+    return [text.rjust(width) for text in write(array)]
+
+
+def common_format(values: NDArray[Any], digits: int) -> Format:
+    """The format for a vector of logical, integer, real or complex values. Masked means NA."""
+    if values.dtype.kind in "biu":
+        return _whole_format(values)
+    if values.dtype.kind == "c":
+        return _complex_format(values, digits)
+    return _real_format(values, digits)
+
+
+def r_round(values: ArrayLike, digits: int = 0) -> NDArray[np.float64]:
+    """R's `round`: the nearer of the two candidates as doubles, the even one on a tie."""
+    x = np.asarray(values, dtype=np.float64)
+    if digits == 0:
+        return np.asarray(np.rint(x))
+    size = np.abs(x)
+    power = 10.0**digits
+    with np.errstate(over="ignore", invalid="ignore"):
+        steps = np.floor(size * power)
+        down, up = steps / power, np.ceil(size * power) / power
+        below, above = size - down, up - size
+        nearest = np.where((below < above) | ((below == above) & (steps % 2 == 0)), down, up)
+    nothing_to_round = digits + (np.frexp(size)[1] - 0.5) * np.log10(2) > 15
+    return np.where(nothing_to_round | ~np.isfinite(x), x, np.copysign(nearest, x))
+
+
+def _whole_format(values: NDArray[Any]) -> Format:
+    def write(shown: NDArray[Any]) -> list[str]:
+        return ["NA" if value is None else str(value).upper() for value in shown.tolist()]
+
+    present = np.ma.compressed(values)
+    widest = write(np.array([present.min(), present.max()])) if present.size else ["0"]
+    return Format(max(*map(len, widest), 2 * (present.size < values.size)), write)
+
+
+def _complex_format(values: NDArray[Any], digits: int) -> Format:
+    values = _filled(values, np.complex128)
+    present = values[~is_na(values)]
+    real = _real_format(present.real, digits)
+    imaginary = _real_format(np.abs(present.imag), digits)
+
+    def write(shown: NDArray[Any]) -> list[str]:
+        z = _filled(shown, np.complex128)
+        signs = np.where(z.imag < 0, "-", "+")
+        parts = real.write(z.real), signs, imaginary.write(np.abs(z.imag)), is_na(z)
+        return [
+            "NA" if missing else f"{left}{sign}{right:>{imaginary.width}}i"
+            for left, sign, right, missing in zip(*parts, strict=True)
+        ]
+
+    return Format(real.width + imaginary.width + 2 if present.size else 2, write)
+
+
+def _real_format(values: NDArray[Any], digits: int) -> Format:
+    x = _filled(values, np.float64)
+    finite = np.isfinite(x)
+    width, notation = 1, ".0f"
+    if finite.any():
+        width, notation = _choose_notation(x if finite.all() else x[finite], digits)
+    if not finite.all():
+        special = x[~finite]
+        width = max(width, 4 if (special == -np.inf).any() else 2 if is_na(special).all() else 3)
+
+    def write(shown: NDArray[Any]) -> list[str]:
+        doubles = _filled(shown, np.float64)
+        texts = [format(value, "z" + notation) for value in doubles.tolist()]
+        if not (finite := np.isfinite(doubles)).all():
+            missing = is_na(doubles)
+            for i in np.flatnonzero(~finite).tolist():
+                texts[i] = "NA" if missing[i] else _SPECIAL[texts[i]]
+        return texts
+
+    return Format(width, write)
+
+
+_SPECIAL = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
+
+
+def _filled(values: NDArray[Any], dtype: type[np.inexact[Any]]) -> NDArray[Any]:
+    converted = values.astype(dtype, copy=False)
+    return np.ascontiguousarray(np.ma.filled(converted, NA))
+
+
+def _choose_notation(x: NDArray[np.float64], digits: int) -> tuple[int, str]:
+    """The width and the format code for finite values: fixed, unless scientific is narrower."""
+    x = _deciding_values(x, digits)
+    size = np.abs(x)
+    exponent, significant = _decimal_digits(size, digits)
+    negative = x < 0
+
+    decimals = max(0, int((significant - exponent).max()) - 1)
+    # 99999 to three digits is 1e+05, but in fixed notation it keeps its five places.
+    power = np.clip(exponent, 0, _EXACT_POWERS)
+    carried = (exponent == power) & (size < 10.0**power - 0.5 / 10.0 ** (digits - power).clip(0))
+    places = np.maximum(exponent + 1 - carried, 1) + negative
+    fixed_width = int(places.max()) + decimals + (decimals > 0)
+
+    mantissa = int(significant.max()) - 1
+    exponent_width = 5 if exponent.max() >= 100 or exponent.min() <= -100 else 4
+    scientific_width = int(negative.any()) + 1 + (mantissa > 0) + mantissa + exponent_width
+    if fixed_width <= scientific_width:
+        return fixed_width, f".{decimals}f"
+    return scientific_width, f".{mantissa}e"
+
+
+def _deciding_values(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]:
+    """A few values with the same common format as all of `x`, whose hidden rows count in R too."""
+    if x.size <= _SAMPLE:
+        return x
+    exponent, significant = _decimal_digits(np.abs(x[:_SAMPLE]), digits)
+    if significant.max() < digits:
+        return np.unique(x)
+    # A value that needs every digit settles the matter for all larger ones but the widest.
+    bound = np.abs(x[:_SAMPLE])[significant == digits].min()
+    return np.concatenate([x[np.abs(x) <= bound], [x.min(), x.max()]])
+
+
+def _decimal_digits(
+    size: NDArray[np.float64], digits: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each value's power of ten once rounded to `digits`, and how many of the digits it needs."""
+    size = np.where(size == 0, 1.0, size)
+    exponent = np.floor(np.log10(size)).astype(np.int64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        scaled = size * 10.0 ** (digits - 1 - exponent)
+        rounded = np.rint(scaled)
+        clear_of_a_tie = np.abs(scaled - rounded) < 0.5 - 10.0 ** (digits - 15)
+    sure = clear_of_a_tie & (rounded < 10.0**digits)
+    mantissa = np.where(sure, rounded, 1).astype(np.int64)
+    significant = np.full(size.shape, digits)
+    for place in range(1, min(digits, 16)):
+        significant -= mantissa % 10**place == 0
+    for i in np.flatnonzero(~sure).tolist():
+        head, _, power = f"{size[i]:.{digits - 1}e}".partition("e")
+        exponent[i], significant[i] = int(power), len(head.replace(".", "").rstrip("0"))
+    return exponent, significant

@@ -1,0 +1,135 @@
+"""R's printout of vectors and matrices, without the last newline."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .numbers import common_format
+from .text import display_width, escape, pad, quote
+
+LINE_WIDTH = 80
+MAX_PRINT = 99_999
+
+_MODES = {"b": "logical", "i": "integer", "u": "integer", "f": "numeric", "c": "complex"}
+
+
+def format_value(x: object, digits: int = 7) -> str:
+    """What R's `print` shows for None, a scalar, or an array with or without names."""
+    if x is None:
+        return "NULL"
+    values = np.asanyarray(x)
+    if values.ndim > 2 or values.dtype.kind not in "biufcU":
+        return str(np.asarray(x) if isinstance(x, np.ndarray) else x)
+    if values.ndim == 2:
+        rownames, colnames = getattr(x, "rownames", None), getattr(x, "colnames", None)
+        parts = [format_matrix(values, rownames, colnames, digits)]
+    else:
+        parts = [format_vector(values, getattr(x, "names", None), digits)]
+    for name in ("center", "scale"):
+        if (attribute := getattr(x, f"scaled_{name}", None)) is not None:
+            parts += [f'attr(,"scaled:{name}")', format_value(attribute, digits)]
+    return "\n".join(parts)
+
+
+def format_vector(values: ArrayLike, names: Sequence[str] | None = None, digits: int = 7) -> str:
+    """A vector, under its names or after positions such as [1]. Strings are quoted."""
+    vector = _unnamed(values).ravel()
+    if not vector.size:
+        mode = _MODES.get(vector.dtype.kind, "character")
+        return f"{mode}(0)" if names is None else f"named {mode}(0)"
+    shown = vector if vector.size <= MAX_PRINT + 1 else vector[:MAX_PRINT]
+    is_text = vector.dtype.kind not in _MODES
+    if is_text:
+        cells = [quote(text) for text in shown.tolist()]
+        width = max(map(display_width, cells))
+    else:
+        width, write = common_format(shown, digits)
+        cells = write(shown)
+    if names is None:
+        lines = list(_numbered_lines([pad(cell, width, left=is_text) for cell in cells], width))
+    else:
+        lines = list(_named_lines(cells, [escape(name) for name in names[: len(cells)]], width))
+    if len(cells) < vector.size:
+        lines.append(_omission(f"{vector.size - len(cells)} entries"))
+    return "\n".join(lines)
+
+
+def format_matrix(
+    values: ArrayLike,
+    rownames: Sequence[str] | None = None,
+    colnames: Sequence[str] | None = None,
+    digits: int = 7,
+) -> str:
+    """A matrix, in as many blocks of columns as the line needs. Strings are not quoted."""
+    matrix = _unnamed(values)
+    n, p = matrix.shape
+    if n == p == 0:
+        return "<0 x 0 matrix>"
+    columns = min(p, MAX_PRINT)
+    rows = min(n, max(1, MAX_PRINT // p)) if p else n
+    margin = _row_labels(rownames, n, rows)
+    headings = (
+        [f"[,{j + 1}]" for j in range(columns)]
+        if colnames is None
+        else [escape(name) for name in colnames[:columns]]
+    )
+    blocks = [[margin]]
+    used = margin_width = len(margin[0])
+    for j, heading in enumerate(headings):
+        width, column = _column(heading, matrix[:, j], rows, digits)
+        if j and used + 1 + width >= LINE_WIDTH:
+            blocks.append([margin])
+            used = margin_width
+        blocks[-1].append(column)
+        used += 1 + width
+    lines = [" ".join(cells) for block in blocks for cells in zip(*block, strict=True)]
+    hidden = [(n - rows, "row"), (p - columns, "column")]
+    if counts := [f"{count} {noun}{'s' * (count > 1)}" for count, noun in hidden if count]:
+        lines.append(_omission(" and ".join(counts)))
+    return "\n".join(lines)
+
+
+def _unnamed(values: ArrayLike) -> NDArray[Any]:
+    return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+
+
+def _omission(what: str) -> str:
+    return f" [ reached 'max' / getOption(\"max.print\") -- omitted {what} ]"
+
+
+def _numbered_lines(cells: list[str], width: int) -> Iterator[str]:
+    margin = len(f"[{len(cells)}]")
+    step = max(1, (LINE_WIDTH - margin) // (width + 1))
+    for start in range(0, len(cells), step):
+        yield " ".join([f"[{start + 1}]".rjust(margin), *cells[start : start + step]])
+
+
+def _named_lines(cells: list[str], names: list[str], width: int) -> Iterator[str]:
+    width = max(width, *map(display_width, names))
+    step = max(1, LINE_WIDTH // (width + 1))
+    for start in range(0, len(cells), step):
+        for texts in (names, cells):
+            yield "".join(pad(text, width) + " " for text in texts[start : start + step])
+
+
+def _row_labels(rownames: Sequence[str] | None, n: int, rows: int) -> list[str]:
+    """The left margin of the first `rows` rows, under a blank corner."""
+    if rownames is None or n == 0:
+        width = len(f"[{n + 1},]")  # R leaves room for one more row
+        return [" " * width, *(f"[{i + 1},]".rjust(width) for i in range(rows))]
+    labels = [escape(name) for name in rownames]
+    width = max(map(display_width, labels))
+    return [pad(label, width, left=True) for label in ["", *labels[:rows]]]
+
+
+def _column(heading: str, values: NDArray[Any], rows: int, digits: int) -> tuple[int, list[str]]:
+    """The width of a column, which its hidden rows decide too, and its heading and first cells."""
+    if values.dtype.kind in _MODES:
+        width, write = common_format(values, digits)
+        width = max(width, display_width(heading))
+        return width, [pad(heading, width), *(cell.rjust(width) for cell in write(values[:rows]))]
+    texts = [heading, *map(escape, values.tolist())]
+    width = max(map(display_width, texts))
+    return width, [pad(text, width, left=True) for text in texts[: rows + 1]]

@@ -1,0 +1,89 @@
+"""R's named list, the base of every result."""
+
+import inspect
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+
+from .printing import format_value
+
+
+class RList:
+    """A result with named fields in R's order, read as `s.d` or `s["d"]`.
+
+    A subclass declares its fields as annotations, with `_` for a dot in R's name. A field that R
+    leaves out reads as None and is not among the keys. Names that start with `_` are private.
+    """
+
+    _r_class: ClassVar[tuple[str, ...]] = ()
+    _fields: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        declared = [name for name in inspect.get_annotations(cls) if not name.startswith("_")]
+        cls._fields = tuple(dict.fromkeys([*cls._fields, *declared]))
+        for name in declared:
+            setattr(cls, name, None)
+
+    def __init__(self, **fields: object) -> None:
+        for name, value in fields.items():
+            self._assign(name, value)
+
+    def keys(self) -> list[str]:
+        """The names of the fields that are present, in R's order."""
+        return [name for name in self._fields if getattr(self, name) is not None]
+
+    def __getitem__(self, key: str | int) -> Any:
+        return getattr(self, self._field(key))
+
+    def __setitem__(self, key: str | int, value: object) -> None:
+        setattr(self, self._field(key), value)
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, str) and key.replace(".", "_") in self.keys()
+
+    def __len__(self) -> int:
+        return len(self.keys())
+
+    def __iter__(self) -> NoReturn:
+        # NumPy's order is u, s, vh and R's is d, u, v: unpacking would mix them up silently.
+        example = ", ".join(f"result.{name}" for name in self.keys())
+        raise TypeError(
+            f"{type(self).__name__} results cannot be unpacked or iterated: "
+            f"take the fields by name ({example}), or use dict(result)"
+        )
+
+    def __str__(self) -> str:
+        return self._format_fields("")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return self.keys()
+
+    def _assign(self, name: str, value: object) -> None:
+        if name not in self._fields and not name.startswith("_"):
+            raise AttributeError(self._unknown(name))
+        object.__setattr__(self, name, value)
+
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt field
+        __setattr__ = _assign
+
+    def _field(self, key: str | int) -> str:
+        if not isinstance(key, str):
+            return self.keys()[key]
+        if (name := key.replace(".", "_")) not in self._fields:
+            raise KeyError(self._unknown(key))
+        return name
+
+    def _unknown(self, name: str) -> str:
+        return f"{type(self).__name__} has no field {name!r}; it has {', '.join(self._fields)}"
+
+    def _format_fields(self, prefix: str) -> str:
+        parts = []
+        for name, value in dict(self).items():
+            tag = f"{prefix}${name.replace('_', '.')}"
+            if isinstance(value, RList):
+                text = str(value) if value._r_class else value._format_fields(tag)
+            else:
+                text = value if name == "call" else format_value(value)
+            parts.append(f"{tag}\n{text}\n")
+        return "\n".join(parts) or "list()"
