@@ -34,6 +34,6 @@ def require(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"this needs {package} (rsvd_compat's '{extra}' extra): python -m pip install {package}",
+            f"this needs the '{extra}' extra of rsvd_compat: python -m pip install {package}",
             name=error.name,
         ) from None

@@ -1,0 +1,84 @@
+"""Running block work on several threads.
+
+NumPy's elementwise work uses one core, and BLAS threads gain little on a block that fits the
+cache. So each of our threads takes whole blocks, with BLAS held at one thread meanwhile.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Beyond this the threads mostly wait for the GIL and for memory.
+_MAX_WORKERS = 16
+
+# The BLAS thread count belongs to the process: the first caller in lowers it, the last restores it.
+_lock = threading.Lock()
+_holders = 0
+_usual_counts: list[int] = []
+
+
+@cache
+def _blas_libraries() -> list[Any]:
+    from threadpoolctl import ThreadpoolController
+
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+def worker_count() -> int:
+    """As many threads as the user allows BLAS, through OMP_NUM_THREADS or threadpoolctl."""
+    with _lock:
+        counts = _usual_counts if _holders else [blas.num_threads for blas in _blas_libraries()]
+        return min(min(counts, default=os.cpu_count() or 1), _MAX_WORKERS)
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Hold BLAS at one thread. Safe to nest and to enter from several threads."""
+    global _holders
+    with _lock:
+        if not _holders:
+            _usual_counts[:] = [blas.num_threads for blas in _blas_libraries()]
+            for blas in _blas_libraries():
+                blas.set_num_threads(1)
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                for blas, count in zip(_blas_libraries(), _usual_counts, strict=True):
+                    blas.set_num_threads(count)
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on threads, in order. Few items are in flight, so memory is flat and Ctrl-C prompt."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    workers = worker_count()
+    floating_point_rules = np.geterr()
+
+    def run(item: Item) -> Result:
+        with np.errstate(**floating_point_rules):
+            return function(item)
+
+    with single_threaded_blas(), ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                pending.append(pool.submit(run, item))
+                if len(pending) >= 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
