@@ -82,12 +82,8 @@ def La_svd(x: object, nu: float | None = None, nv: float | None = None) -> LaSvd
 def decompose_like_r(
     matrix: Matrix, center: Statistic = False, scale: Statistic = False, *, nu: int, nv: int
 ) -> Decomposition:
-    """`decompose`, with R's check of the shape and a warning if the signs are not R's."""
-    if matrix.source.size:
-        decomposition = decompose(matrix.source, center, scale, nu=nu, nv=nv)
-    # A lazy frame's length is known only once it has been read.
-    if not matrix.source.size:
-        raise RError("a dimension is zero: 'x' is {} x {}".format(*matrix.shape))
+    """`decompose`, with a warning if the signs are not R's."""
+    decomposition = decompose(matrix.source, center, scale, nu=nu, nv=nv)
     if not decomposition.factors.converged:
         warn(
             "LAPACK's divide and conquer did not converge, where R stops with an error; "

@@ -4,7 +4,7 @@ from types import TracebackType
 
 import numpy as np
 
-from .._numerics.flaws import NotFiniteError, ZeroScaleError
+from .._numerics.flaws import EmptyError, NotFiniteError, ZeroScaleError
 from .._numerics.memory import TooLargeError
 from .coerce import Matrix, name_column
 from .errors import RError
@@ -38,6 +38,10 @@ class Diagnosing:
         trace: TracebackType | None,
     ) -> None:
         self._quiet.__exit__(kind, error, trace)
+        if isinstance(error, EmptyError):
+            raise RError(
+                "a dimension is zero: 'x' is {} x {}".format(*self._matrix.shape)
+            ) from None
         if isinstance(error, NotFiniteError):
             raise RError(f"{self._not_finite}: {self._place(error)}") from None
         if isinstance(error, ZeroScaleError):

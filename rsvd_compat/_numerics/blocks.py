@@ -45,8 +45,8 @@ class Source(ABC):
     def transposed(self) -> "Source": ...
 
     @abstractmethod
-    def dense(self) -> Array:
-        """The whole matrix. It may be the caller's own memory."""
+    def gathered(self) -> "LocalSource":
+        """The same matrix where this process can read all of it."""
 
     @abstractmethod
     def fold_after(
@@ -69,6 +69,10 @@ class Source(ABC):
         return self.fold(
             lambda piece, _: reduce(merge, (summarise(block) for _, block in piece.blocks())), merge
         )
+
+    def dense(self) -> Array:
+        """The whole matrix. It may be the caller's own memory."""
+        return self.gathered().copy()
 
     @property
     def size(self) -> int:
@@ -95,12 +99,13 @@ class LocalSource(Source):
     def read(self, out: Array, shift: Array | None = None) -> None:
         """Write the values to `out`, less `shift`: one row or one column of numbers."""
 
-    def dense(self) -> Array:
-        return self.copy()
+    def gathered(self) -> "LocalSource":
+        return self
 
-    def copy(self, shift: Array | None = None) -> Array:
-        """The whole matrix in new memory."""
-        out = allocate(self.shape, self.dtype, "a dense copy of the data", self.by_column)
+    def copy(self, shift: Array | None = None, by_column: bool | None = None) -> Array:
+        """The whole matrix less `shift`, in new memory."""
+        order = self.by_column if by_column is None else by_column
+        out = allocate(self.shape, self.dtype, "a dense copy of the data", order)
         self.read(out, shift)
         return out
 

@@ -29,7 +29,7 @@ def column_statistics(
     """What to subtract from each column and what to divide it by; None where nothing is."""
     count, width = source.shape
     if center is not True and scale is not True:
-        return _given(center), _given(scale)
+        return given(center), given(scale)
     if source.size <= BLOCK_ELEMENTS:
         return _of_block(source.dense(), center, scale)
     if count >= width:
@@ -42,10 +42,11 @@ def column_statistics(
                 out[rows, j] = 0 if values is None else values
 
     means, spreads = np.array(source.transposed().fill(write, 2, source.dtype).array).T.copy()
-    return means if center is True else _given(center), spreads if scale is True else _given(scale)
+    return means if center is True else given(center), spreads if scale is True else given(scale)
 
 
-def _given(statistic: Statistic) -> Array | None:
+def given(statistic: Statistic) -> Array | None:
+    """The caller's own values, if any."""
     return None if isinstance(statistic, bool) else statistic
 
 
@@ -58,9 +59,9 @@ def _of_block(
 def _statistics(
     fold: _Fold, center: Statistic, scale: Statistic
 ) -> tuple[Array | None, Array | None]:
-    means = _means(fold) if center is True else _given(center)
+    means = _means(fold) if center is True else given(center)
     if scale is not True:
-        return means, _given(scale)
+        return means, given(scale)
     norms, count = fold(lambda block: _norms(block if means is None else block - means), _add_norms)
     return means, norms / np.sqrt(np.maximum(count - 1, 1))
 

@@ -6,6 +6,10 @@ from .arrays import Array
 from .blocks import Source
 
 
+class EmptyError(ValueError):
+    """The matrix has no rows or no columns."""
+
+
 class NotFiniteError(ValueError):
     """The first column that has a NaN or an infinity, and the first row where it does."""
 

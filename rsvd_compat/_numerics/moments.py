@@ -33,6 +33,12 @@ class Moments:
         mean: Array = self.shift + self.sums / self.count
         return mean
 
+    def mean_with(self, rows: Array) -> Array:
+        """The mean of these rows and some more."""
+        sums = self.sums + (rows - self.shift).sum(axis=0)
+        mean: Array = self.shift + sums / (self.count + len(rows))
+        return mean
+
     def mean_less(self, origin: Array | float) -> Array:
         """`mean - origin`, without first rounding the mean."""
         distance: Array = (self.shift - origin) + self.sums / self.count
@@ -76,3 +82,15 @@ def cross_moments(source: Source) -> Moments:
     """The moments of all rows. Non-finite input, overflow and underflow show on the diagonal."""
     with np.errstate(all="ignore"):
         return source.fold(piece_moments, merge_moments)
+
+
+def gram(source: Source) -> Array:
+    """The upper triangle of the cross-product about zero."""
+
+    def of_piece(piece: LocalSource, _: int) -> Array:
+        upper = np.zeros((piece.shape[1],) * 2, piece.dtype, order="F")
+        for _rows, block in piece.blocks():
+            add_gram(upper, block)
+        return upper
+
+    return np.asfortranarray(source.fold(of_piece, np.add))

@@ -32,11 +32,8 @@ class ColumnsSource(LocalSource):
 
     def read(self, out: Array, shift: Array | None = None) -> None:
         span = slice(self._span.start, self._span.stop)
-        np.concatenate(
-            [column[span] for column in self._columns],
-            out=out.reshape(-1, order="F"),
-            casting="unsafe",
-        )
+        parts = [column[span, np.newaxis] for column in self._columns]
+        np.concatenate(parts, axis=1, out=out, casting="unsafe")
         if shift is not None:
             subtract(out, shift, out)
 

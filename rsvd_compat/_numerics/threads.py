@@ -8,7 +8,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 
 # Beyond this the threads mostly wait for the GIL and for memory.
 _MAX_WORKERS = 16
+_THREADED_LAPACK = 300
 
 # The BLAS thread count belongs to the process: the first caller in lowers it, the last restores it.
 _lock = threading.Lock()
@@ -58,6 +59,14 @@ def single_threaded_blas() -> Iterator[None]:
             if not _holders:
                 for blas, count in zip(_blas_libraries(), _usual_counts, strict=True):
                     blas.set_num_threads(count)
+
+
+def blas_threads_for(size: int) -> AbstractContextManager[None]:
+    """A context for passes with LAPACK on a `size` x `size` matrix between them.
+
+    On a small matrix BLAS's threads gain nothing, and once woken they spin against ours.
+    """
+    return single_threaded_blas() if size < _THREADED_LAPACK else nullcontext()
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from .arrays import Array
 from .blas import column_sums, multiply
-from .blocks import BLOCK_ELEMENTS, ArraySource, LocalSource, Output, Source, rows_of
+from .blocks import ArraySource, LocalSource, Output, Source, rows_of
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,17 @@ class View:
 
     @classmethod
     def of_columns(cls, center: Array | None, scale: Array | None) -> "View":
-        return cls(*(None if v is None else v[None, :] for v in (center, scale)))  # type: ignore[arg-type]
+        """From vectors with a number for each column."""
+        return cls(_index(center, np.newaxis), _index(scale, np.newaxis))
+
+    def of_each_column(self) -> tuple[Array | None, Array | None]:
+        """The vectors that `of_columns` takes."""
+        return _index(self.center, 0), _index(self.scale, 0)
 
     def transposed(self) -> "View":
-        return View(*(None if v is None else v.T for v in (self.center, self.scale)))  # type: ignore[arg-type]
+        """The view of the transposed matrix, for one made by `of_columns`."""
+        as_column = (0, slice(None), np.newaxis)
+        return View(_index(self.center, as_column), _index(self.scale, as_column))
 
     def blocks(self, piece: LocalSource, start: int) -> Iterator[tuple[slice, Array]]:
         """The blocks of a piece whose first row is row `start` of the matrix."""
@@ -35,6 +43,10 @@ class View:
         """The view of a matrix's first rows, in new memory."""
         return self._finish(ArraySource(head).copy(rows_of(self.center, 0, len(head))), 0)
 
+    def copy(self, source: LocalSource, by_column: bool) -> Array:
+        """The view of all rows, in new memory of the given order, in one step."""
+        return self._finish(source.copy(self.center, by_column), 0)
+
     def whole(self, source: Source) -> Output:
         """The view of all rows, in new memory."""
 
@@ -42,8 +54,6 @@ class View:
             for rows, block in self.blocks(piece, start):
                 out[rows] = block
 
-        if source.size <= BLOCK_ELEMENTS and isinstance(source, LocalSource):
-            return ArraySource(self._finish(source.copy(self.center), 0))
         return source.fill(write, source.shape[1], source.dtype)
 
     def times(
@@ -71,3 +81,7 @@ class View:
         if self.summed:
             block[:, -1] = column_sums(block.T)
         return block
+
+
+def _index(factor: Array | None, key: Any) -> Array | None:
+    return None if factor is None else factor[key]

@@ -1,0 +1,73 @@
+"""The factors of a tall source, from its triangle and one more pass for the long vectors."""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import EPS, Array
+from .blas import multiply, solve_upper
+from .blocks import Output, Source
+from .dense import Reflections, Solver
+from .factors import Factors
+from .fortran import lapack, typed
+from .moments import gram
+from .triangle import Triangle
+from .view import View
+
+# Below this share of the largest value, a component is rounding error.
+_NULL = 1e-13
+# The promise is 1e-12.
+_ORTHONORMAL = 2e-13
+
+
+class Blocked(Factors):
+    """Never forms Q: the left vectors are the data times a small matrix."""
+
+    def __init__(self, source: Source, triangle: Triangle, solve: Solver) -> None:
+        self._source, self._triangle = source, triangle
+        self._small = solve(triangle.r)
+        self.d, self.converged = self._small.d, self._small.converged
+
+    def right(self, count: int) -> Array:
+        return self._small.right(count)  # type: ignore[no-any-return]
+
+    def left(self, count: int) -> Any:
+        weights, error = self._weights(count)
+        head = None
+        rank = weights.shape[1]
+        if rank < count:
+            head = np.zeros((len(self.d), count), weights.dtype)
+            head[:, rank:] = _complement(multiply(self._triangle.head, weights), count - rank)
+            weights = np.hstack([weights, np.zeros_like(head[:, rank:])])
+        vectors = self._triangle.view.times(self._source, weights, head)
+        return (_orthonormalised(vectors) if error > _ORTHONORMAL and count else vectors).array
+
+    def _weights(self, count: int) -> tuple[Array, float]:
+        """What gives the vectors that are not null, and a bound on their loss of orthogonality."""
+        triangle, d = self._triangle, self.d
+        error = 0.0 if triangle.growth is None else 2 * EPS * triangle.growth**2
+        if triangle.invertible:
+            # Unlike v / d, this is accurate however unequal the scales of the columns.
+            return solve_upper(triangle.r, self._small.left(count)), error
+        rank = min(count, int((d > _NULL * d[0]).sum()))
+        if rank:
+            error += 8 * EPS * d[0] / d[rank - 1]
+        return self._small.right(rank) / d[:rank], error
+
+
+def _complement(vectors: Array, count: int) -> Array:
+    """`count` orthonormal columns that are orthogonal to `vectors`."""
+    rows, rank = vectors.shape
+    unit = np.eye(rows, count, -rank, vectors.dtype, order="F")
+    return Reflections(vectors).times(unit) if rank else unit
+
+
+def _orthonormalised(vectors: Output) -> Output:
+    """Nearly orthonormal columns made so, by taking from each its part along the earlier ones."""
+    upper = gram(vectors)
+    identity = np.eye(len(upper))
+    if np.abs(upper - identity).max() <= _ORTHONORMAL:
+        return vectors
+    if lapack(typed(upper, "potrf"), "U", len(upper), upper):
+        raise np.linalg.LinAlgError("the singular vectors came out linearly dependent")
+    return View().times(vectors, solve_upper(upper, identity), reuse=True)

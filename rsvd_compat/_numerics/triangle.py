@@ -1,0 +1,111 @@
+"""The triangle that `gesdd` would find for centred and scaled data, from passes over its blocks.
+
+One pass gives the cross-product. If the triangle from that fails its accuracy check, a second pass
+does a blockwise QR. Wide data is the same work on the transpose.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from .arrays import Array, Reals, column_norms
+from .blocks import Source
+from .columns import Statistic, given
+from .condense import error_growth, rows_by_cholesky, rows_by_qr, stack
+from .dense import Reflections
+from .flaws import check_scale
+from .moments import merge_moments, piece_moments
+from .view import View
+
+# The promise is 1e-10, and a roundoff times the square of this is 4e-12.
+MAX_GROWTH = 200.0
+
+_USUAL_SIZES = (1e-280, 1e290)
+_NOISE_SHARE = 1e-13
+
+
+@dataclass
+class Triangle:
+    """The R of the Householder QR of a view of a tall source."""
+
+    r: Array
+    view: View
+    head: Array
+    """The first p rows of the view."""
+    growth: float | None
+    """The `error_growth` of the cross-product that `r` came from; None if it came from a QR."""
+    invertible: bool
+    """Whether `r` is well conditioned once its columns are scaled."""
+    sign_is_noise: bool
+    """Whether a reflection took its sign from an entry that is zero but for rounding."""
+
+
+def triangle_of_columns(source: Source, center: Statistic, scale: Statistic) -> Triangle | None:
+    """For data whose columns are the variables. None if a value is extreme or not finite."""
+    width = source.shape[1]
+    head, rest = source.fold_after(width, piece_moments, merge_moments)
+    if source.shape[0] <= width or not np.isfinite(rest.mean).all():
+        return None
+    means = rest.mean_with(head) if center is True else given(center)
+    centred = View.of_columns(means, None)
+    head = centred.of_head(head)
+
+    def attempt(rows: Array | None, sizes: Reals | None) -> Triangle | None:
+        if rows is None:
+            return None
+        rows = stack(head, rows)
+        spreads = (
+            column_norms(rows) / np.sqrt(source.shape[0] - 1) if scale is True else given(scale)
+        )
+        if spreads is not None:
+            if not np.isfinite(rows).all():
+                return None
+            check_scale(spreads)
+            rows /= spreads
+            sizes = None if sizes is None else sizes / np.abs(spreads)
+        return _reflect(rows, View.of_columns(means, spreads), sizes)
+
+    quick = rows_by_cholesky(rest, 0.0 if means is None else means)
+    return attempt(quick, np.sqrt(rest.bulk)) or attempt(rows_by_qr(source, centred), None)
+
+
+def triangle_of_rows(source: Source, view: View, centred: bool) -> Triangle | None:
+    """For transposed data, whose rows are the variables and have been measured for `view`.
+
+    Centred rows sum to rounding error, which makes the matrix singular and yet decides signs. With
+    that sum in place of the last column the matrix is as well conditioned as the data, and the
+    cross-product keeps the error's size.
+    """
+    summed = View(view.center, view.scale, summed=centred)
+    as_stored = view.center is None and view.scale is None
+    summarise = partial(piece_moments, view=None if as_stored else summed)
+    head, rest = source.fold_after(source.shape[1], summarise, merge_moments)
+    rows = rows_by_cholesky(rest, 0.0)
+    quick = None
+    if rows is not None:
+        quick = _reflect(stack(summed.of_head(head), rows), view, np.sqrt(rest.bulk))
+    if quick is None:
+        return _reflect(stack(view.of_head(head), rows_by_qr(source, view)), view, None)
+    if centred:
+        quick.r[:, -1] -= quick.r[:, :-1].sum(axis=1)
+        quick.head, quick.invertible = view.of_head(head), False
+    return quick
+
+
+def _reflect(rows: Array, view: View, sizes: Reals | None) -> Triangle | None:
+    """The triangle of condensed rows, if it is accurate. `sizes` is as in `error_growth`."""
+    head = rows[: rows.shape[1]].copy()
+    reflections = Reflections(rows)
+    r = reflections.triangle()
+    largest = np.abs(r).max()
+    if not (largest == 0 or _USUAL_SIZES[0] < largest < _USUAL_SIZES[1]):
+        return None
+    growth = None if sizes is None else error_growth(r, sizes)
+    if growth is not None and growth > MAX_GROWTH:
+        return None
+    # A row that starts with zeros is untouched by earlier reflections: its zero is exact.
+    doubtful = np.flatnonzero(reflections.leading_shares() < _NOISE_SHARE)
+    noise = any(head[j, : j + 1].any() for j in doubtful)
+    invertible = growth is not None and error_growth(r, column_norms(r)) <= MAX_GROWTH
+    return Triangle(r, view, head, growth, invertible, noise)
