@@ -1,6 +1,8 @@
 """How R writes and rounds numbers."""
 
 from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .missing import NA, is_na
 
 _SAMPLE = 256
+_SPECIAL = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 _EXACT_POWERS = 22  # 1e22 is the last power of ten that a double holds exactly
 
 
@@ -81,7 +84,7 @@ def _complex_format(values: NDArray[Any], digits: int) -> Format:
 def _real_format(values: NDArray[Any], digits: int) -> Format:
     x = _filled(values, np.float64)
     finite = np.isfinite(x)
-    width, notation = 1, ".0f"
+    width, notation = 0, ".0f"
     if finite.any():
         width, notation = _choose_notation(x if finite.all() else x[finite], digits)
     if not finite.all():
@@ -98,9 +101,6 @@ def _real_format(values: NDArray[Any], digits: int) -> Format:
         return texts
 
     return Format(width, write)
-
-
-_SPECIAL = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 
 
 def _filled(values: NDArray[Any], dtype: type[np.inexact[Any]]) -> NDArray[Any]:
@@ -134,12 +134,12 @@ def _deciding_values(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]
     """A few values with the same common format as all of `x`, whose hidden rows count in R too."""
     if x.size <= _SAMPLE:
         return x
-    exponent, significant = _decimal_digits(np.abs(x[:_SAMPLE]), digits)
-    if significant.max() < digits:
+    sample = np.abs(x[:_SAMPLE])
+    in_full = sample[(_decimal_digits(sample, digits)[1] == digits) & (sample > 0)]
+    if not in_full.size:
         return np.unique(x)
     # A value that needs every digit settles the matter for all larger ones but the widest.
-    bound = np.abs(x[:_SAMPLE])[significant == digits].min()
-    return np.concatenate([x[np.abs(x) <= bound], [x.min(), x.max()]])
+    return np.concatenate([x[np.abs(x) <= in_full.min()], [x.min(), x.max()]])
 
 
 def _decimal_digits(
@@ -158,6 +158,22 @@ def _decimal_digits(
     for place in range(1, min(digits, 16)):
         significant -= mantissa % 10**place == 0
     for i in np.flatnonzero(~sure).tolist():
-        head, _, power = f"{size[i]:.{digits - 1}e}".partition("e")
-        exponent[i], significant[i] = int(power), len(head.replace(".", "").rstrip("0"))
+        exponent[i], significant[i] = _digits_near_a_tie(size[i], digits)
     return exponent, significant
+
+
+def _digits_near_a_tie(size: float, digits: int) -> tuple[int, int]:
+    """The same for one value, in the 64-bit precision that decides ties for R on x86."""
+    shift = Decimal(size).adjusted() - digits + 1
+    if abs(shift) <= 27:  # observed: up to here R's powers of ten are only doubles
+        power = Fraction(float(10 ** abs(shift))) ** (1 if shift > 0 else -1)
+    else:
+        power = _extended(Fraction(10) ** shift)
+    mantissa = str(round(_extended(Fraction(size) / power)))
+    return shift + len(mantissa) - 1, len(mantissa.rstrip("0"))
+
+
+def _extended(value: Fraction) -> Fraction:
+    leading = Fraction(2) ** (value.numerator.bit_length() - value.denominator.bit_length())
+    last_bit = leading / 2 ** (63 if value >= leading else 64)
+    return round(value / last_bit) * last_bit

@@ -1,5 +1,6 @@
 """R's printout of vectors and matrices, without the last newline."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -50,7 +51,8 @@ def format_vector(values: ArrayLike, names: Sequence[str] | None = None, digits:
     if names is None:
         lines = list(_numbered_lines([pad(cell, width, left=is_text) for cell in cells], width))
     else:
-        lines = list(_named_lines(cells, [escape(name) for name in names[: len(cells)]], width))
+        labels = [escape(name) for name in names[: len(cells)]]
+        lines = list(_named_lines(cells, labels, width, is_complex=vector.dtype.kind == "c"))
     if len(cells) < vector.size:
         lines.append(_omission(f"{vector.size - len(cells)} entries"))
     return "\n".join(lines)
@@ -106,12 +108,19 @@ def _numbered_lines(cells: list[str], width: int) -> Iterator[str]:
         yield " ".join([f"[{start + 1}]".rjust(margin), *cells[start : start + step]])
 
 
-def _named_lines(cells: list[str], names: list[str], width: int) -> Iterator[str]:
-    width = max(width, *map(display_width, names))
-    step = max(1, LINE_WIDTH // (width + 1))
+def _named_lines(
+    cells: list[str], names: list[str], width: int, *, is_complex: bool
+) -> Iterator[str]:
+    column = max(width, *map(display_width, names))
+    step = max(1, LINE_WIDTH // (column + 1))
     for start in range(0, len(cells), step):
-        for texts in (names, cells):
-            yield "".join(pad(text, width) + " " for text in texts[start : start + step])
+        yield "".join(pad(name, column) + " " for name in names[start : start + step])
+        row = cells[start : start + step]
+        if is_complex:  # R does not line these up with their names
+            line = " ".join(cell.rjust(column if cell == "NA" else width) for cell in row)
+            yield re.sub(r"\+ +NaNi", "+NaNi", line)
+        else:
+            yield "".join(pad(cell, column) + " " for cell in row)
 
 
 def _row_labels(rownames: Sequence[str] | None, n: int, rows: int) -> list[str]:

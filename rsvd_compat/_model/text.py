@@ -40,6 +40,7 @@ def _escape_character(character: str) -> str:
 
 
 def _character_width(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
+    joins_a_hangul_syllable = "\u1160" <= character <= "\u11ff"
+    if joins_a_hangul_syllable or unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return int(character == "\N{SOFT HYPHEN}")
     return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
