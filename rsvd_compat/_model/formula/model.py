@@ -1,0 +1,187 @@
+"""The matrix that a formula makes from the data of a fit, and from new data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._numerics.arrays import Array
+from ..._numerics.blocks import BLOCK_ELEMENTS
+from ..errors import RError
+from ..labels import Labels
+from ..missing import NA
+from ..named import NamedArray, named
+from .design import NO_MATCH, Block, Design
+from .parser import parse
+from .rows import Omitted, Rows, check_na_action, select
+from .table import Table
+from .terms import Terms, expand
+from .tree import Place, deparse
+from .whole_column import Learnt
+
+
+class FittedFormula(str):
+    """A formula's text as R deparses it, which also knows what it meant for the data of the fit."""
+
+    terms: Terms
+    learnt: dict[str, Learnt]
+
+
+@dataclass(frozen=True)
+class ModelMatrix:
+    """`data` is a named array or a pandas frame, and may be the caller's memory."""
+
+    data: Any
+    na_action: Omitted | None
+    formula: FittedFormula
+    all_rownames: Labels  # of the rows in `subset`, complete or not
+
+    def restore_rows(self, scores: NamedArray) -> NamedArray:
+        """Under na.exclude, `scores` with a row of NA for each incomplete row."""
+        if self.na_action is None or self.na_action.kind != "exclude":
+            return scores
+        complete = np.ones(len(self.all_rownames), np.bool_)
+        complete[np.asarray(self.na_action)] = False
+        padded = np.empty((len(complete), scores.shape[1]), order="F")
+        padded[~complete] = NA
+        for column, values in zip(padded.T, np.asarray(scores).T, strict=True):
+            column[complete] = values
+        return named(padded, self.all_rownames, getattr(scores, "colnames", None))
+
+
+def model_matrix(
+    formula: str, data: object, *, subset: object = None, na_action: object = "na.omit"
+) -> ModelMatrix:
+    """R's model matrix without an intercept. Terms are computed before any row is dropped."""
+    node, action, table = parse(formula), check_na_action(na_action), Table(data)
+    fitted = FittedFormula("~" + deparse(node))
+    fitted.terms, fitted.learnt = expand(node, table.dot), {}
+    design = Design(fitted.terms, table, fitted.learnt, fitting=True)
+    rows = select(subset, Labels(table.index))
+    incomplete = _incomplete(design, rows, action)
+    if not design.blocks:
+        raise node.place.error("dim(X) must have a positive length: the formula has no terms")
+    if not rows.names:
+        raise RError(f"a dimension is zero: {'subset' if table.count else 'data'!r} has no rows")
+    used, omitted = rows, None
+    if incomplete.any():
+        kept, dropped = np.flatnonzero(~incomplete), np.flatnonzero(incomplete)
+        used = Rows(kept if rows.positions is None else rows.positions[kept], rows.names.take(kept))
+        kind: Literal["omit", "exclude"] = "omit" if action == "na.omit" else "exclude"
+        omitted = Omitted.of(dropped, rows.names.take(dropped), kind)
+    return ModelMatrix(_assemble(design.blocks, used, table), omitted, fitted, rows.names)
+
+
+def _incomplete(design: Design, rows: Rows, action: str) -> NDArray[np.bool_]:
+    """Which of `rows` to drop."""
+    incomplete = np.zeros(len(rows.names), np.bool_)
+    if action == "na.pass":
+        return incomplete
+    missing = [
+        (labels, cells if rows.positions is None else cells[rows.positions])
+        for labels, cells in design.missing()
+    ]
+    if rows.positions is not None and rows.positions.min(initial=0) < 0:
+        missing.insert(0, (["subset"], rows.positions[:, None] < 0))
+    for _, cells in missing:
+        incomplete |= cells.any(axis=1)
+    if incomplete.any() and (action == "na.fail" or incomplete.all()):
+        counts = [
+            (n, name)
+            for labels, cells in missing
+            for n, name in zip(cells.sum(0), labels, strict=True)
+        ]
+        count, worst = max(counts, key=lambda each: each[0])
+        cause = f"'{worst}' is missing in {count:,} of {len(incomplete):,} rows"
+        if action != "na.fail":
+            raise RError(f"a dimension is zero: no row is complete; {cause}")
+        first = rows.names[int(incomplete.argmax())]
+        raise RError(f"missing values in object: {cause}; the first incomplete row is {first!r}")
+    return incomplete
+
+
+def _assemble(blocks: list[Block], rows: Rows, table: Table) -> Any:
+    labels = [label for block in blocks for label in block.labels]
+    if rows.positions is not None:
+        return named(_take_rows(blocks, rows.positions, len(labels)), rows.names, labels)
+    if len(blocks) == 1:
+        return named(blocks[0].numbers, rows.names, labels)
+    if len(rows.names) < BLOCK_ELEMENTS // 8:  # Copying short columns costs less than listing them.
+        return named(_side_by_side(blocks), rows.names, labels)
+    import pandas as pd
+
+    columns = (column for block in blocks for column in block.numbers.T)
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    frame.index, frame.columns = pd.Index(table.index), pd.Index(labels, dtype=object)
+    return frame
+
+
+def _side_by_side(blocks: list[Block]) -> Array:
+    return np.concatenate([block.numbers.T for block in blocks], dtype=np.float64).T
+
+
+def _take_rows(blocks: list[Block], positions: NDArray[np.intp], width: int) -> Array:
+    first = blocks[0].numbers
+    if len(blocks) == 1 and first.flags.c_contiguous:
+        taken = first.take(positions, axis=0).astype(np.float64, copy=False)
+    else:
+        taken, start = np.empty((len(positions), width), order="F"), 0
+        for numbers, labels in blocks:
+            out = taken[:, start : start + len(labels)].T
+            if numbers.dtype == out.dtype and numbers.flags.f_contiguous:
+                numbers.T.take(positions, axis=1, out=out, mode="wrap")  # "raise" would buffer
+            else:
+                out[:] = numbers[positions].T
+            start += len(labels)
+    taken[positions < 0] = NA
+    return taken
+
+
+def model_columns(formula: str | None, labels: Sequence[str], newdata: Any) -> Any:
+    """The columns of a fit that have these `labels`, for every row of `newdata`.
+
+    As in R, columns that `newdata` has ready made under those labels are used as they are.
+    """
+    rownames = None
+    if isinstance(newdata, NamedArray) and newdata.colnames is not None:
+        rownames, columns = newdata.rownames, np.asarray(newdata).T
+        table = Table(dict(zip(reversed(newdata.colnames), columns[::-1], strict=True)))
+    else:
+        table = Table(newdata)
+    if isinstance(formula, FittedFormula) and not table.positions.keys() >= set(labels):
+        blocks = Design(formula.terms, table, formula.learnt, fitting=False).blocks
+        values = _in_order(blocks, labels)
+    else:
+        # Only the text is known, as of a fit that R saved. But a label is the text of its term.
+        values = _side_by_side([_from_label(label, table, formula) for label in labels])
+    if not table.is_pandas:
+        return named(values, rownames, labels)
+    return type(newdata)(values, index=newdata.index, columns=list(labels), copy=False)
+
+
+def _in_order(blocks: list[Block], labels: Sequence[str]) -> Array:
+    made = Labels([label for block in blocks for label in block.labels])
+    if made == Labels(labels):
+        return _side_by_side(blocks)
+    for label in labels:
+        if made.count(label) != 1:
+            raise RError(f"{NO_MATCH}: the formula does not make one column {label!r} from it")
+    return _side_by_side(blocks)[:, [made.index(label) for label in labels]]
+
+
+def _from_label(label: str, table: Table, formula: str | None) -> Block:
+    if label in table.positions:
+        terms = Terms([label], [(0,)], {}, Place(label, 0))
+    elif formula is None:
+        raise RError(f"{NO_MATCH}: it lacks {label!r}")
+    else:
+        try:
+            terms = expand(parse("~" + label), table.dot)
+        except RError:
+            raise RError(f"{NO_MATCH}: it lacks {label!r}") from None
+    blocks = Design(terms, table, {}, fitting=False).blocks
+    if len(blocks) != 1 or len(blocks[0].labels) != 1:
+        raise RError(f"{NO_MATCH}: {label!r} is not one column of it")
+    return blocks[0]
