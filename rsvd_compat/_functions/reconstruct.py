@@ -1,0 +1,168 @@
+"""What the first few components keep of the data, and what they lose."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._model.coerce import as_matrix
+from .._model.errors import RError
+from .._model.labels import Labels
+from .._model.named import NamedArray, named
+from .._model.outputs import with_row_names
+from .._numerics.arrays import Array, adjoint
+from .._numerics.blas import multiply
+from .._numerics.blocks import LocalSource
+from .components import Components, Fit, component_count
+from .princomp import Princomp
+from .svd import LaSvd, Svd
+
+
+def variance_explained(fit: Fit) -> NamedArray:
+    """Each component's share of the total variance: R's `sdev^2 / sum(sdev^2)`.
+
+    Parameters
+    ----------
+    fit : Prcomp or Princomp
+
+    Returns
+    -------
+    NamedArray
+        Unrounded shares that sum to 1. Like `sdev`, it covers the components that `rank` or `tol`
+        dropped as well.
+
+    Examples
+    --------
+    >>> from rsvd_compat import datasets, prcomp
+    >>> sepals = datasets.load("iris")[["Sepal.Length", "Sepal.Width"]]
+    >>> variance_explained(prcomp(sepals)).round(4).tolist()
+    [0.7872, 0.2128]
+    """
+    parts = Components.of(fit, "variance_explained")
+    return named(variance_shares(parts.sdev), parts.names)
+
+
+def variance_shares(sdev: NDArray[np.float64]) -> NDArray[np.float64]:
+    """`sdev**2 / sum(sdev**2)` without overflow. With no variance at all it is NaN, as in R."""
+    with np.errstate(all="ignore"):
+        squares = np.square(sdev / sdev.max())
+        return squares / squares.sum()  # type: ignore[no-any-return]
+
+
+def reconstruct(fit: Fit | Svd | LaSvd, k: int) -> NamedArray:
+    """The data as the first `k` components give it back, in its own units.
+
+    Parameters
+    ----------
+    fit : Prcomp, Princomp, Svd or LaSvd
+        From a singular value decomposition, the result is the best approximation of rank `k`.
+    k : int
+        From 0, which gives the centre, to the number of components that the fit holds.
+
+    Returns
+    -------
+    NamedArray
+        A row for each row of the scores, with the names that the fit has.
+
+    Examples
+    --------
+    >>> from rsvd_compat import datasets, prcomp
+    >>> pca = prcomp(datasets.load("USArrests"), scale=True)
+    >>> reconstruct(pca, 2)[:2].round(1)
+            Murder Assault UrbanPop Rape
+    Alabama   12.1   235.8     55.3 24.4
+    Alaska    14.2   281.2     59.9 29.4
+    """
+    if isinstance(fit, Svd | LaSvd):
+        return _low_rank(fit, k)
+    parts = Components.of(fit, "reconstruct")
+    k = component_count(k, "k", 0, parts.weights.shape[1])
+    scores = parts.first_scores(max(k, 1))
+    return _combine(scores, adjoint(parts.directions[:, :k]), parts.center, parts.variables)
+
+
+def reconstruction_error(fit: Fit, k: int) -> float:
+    """The mean over rows of the squared distance from the data to `reconstruct(fit, k)`.
+
+    Parameters
+    ----------
+    fit : Prcomp or Princomp
+    k : int
+        From 0 to the number of components that the fit holds.
+
+    Returns
+    -------
+    float
+        In the data's units, squared, even if the fit is scaled. Rows that a formula dropped do
+        not count.
+
+    Examples
+    --------
+    >>> from rsvd_compat import datasets, prcomp
+    >>> sepals = datasets.load("iris")[["Sepal.Length", "Sepal.Width"]]
+    >>> round(reconstruction_error(prcomp(sepals), 1), 4)
+    0.1851
+    """
+    parts = Components.of(fit, "reconstruction_error")
+    kept = parts.weights.shape[1]
+    k = component_count(k, "k", 0, kept)
+    if isinstance(fit, Princomp) and parts.scores is not None:
+        return _error_from_scores(np.asarray(parts.scores)[:, k:], parts.directions[:, k:])
+    # The scores are uncorrelated, so each component's loss adds to the others'.
+    lost = np.square(np.abs(parts.directions[:, k:] * parts.sdev[k:kept])).sum()
+    lost += _variance_beyond_rank(parts)
+    if isinstance(fit, Princomp):
+        return float(lost)
+    rows = np.count_nonzero(~np.isnan(np.asarray(parts.first_scores(1))))
+    return float(lost * max(rows - 1, 1) / rows)
+
+
+def _low_rank(fit: Svd | LaSvd, k: int) -> NamedArray:
+    right = fit.v if isinstance(fit, Svd) else fit.vt
+    if fit.u is None or right is None:
+        raise RError("the decomposition lacks its singular vectors: 'nu' and 'nv' must not be 0")
+    vt = adjoint(np.asarray(right)) if isinstance(fit, Svd) else np.asarray(right)
+    k = component_count(k, "k", 0, min(len(fit.d), fit.u.shape[1], len(vt)))
+    return _combine(fit.u[:, : max(k, 1)], fit.d[:k, np.newaxis] * vt[:k], None, None)
+
+
+def _combine(
+    scores: Any, directions: Array, center: Array | None, variables: Labels | None
+) -> NamedArray:
+    """`scores @ directions + center`, in one pass over the result."""
+    matrix = as_matrix(scores)
+    if not len(directions):  # one component of weight zero, so that rows of NA stay NA
+        directions = np.zeros((1, directions.shape[1]))
+
+    def write(piece: LocalSource, start: int, out: Array) -> None:
+        multiply(piece.dense(), directions, out)
+        if center is not None:
+            out += center
+
+    dtype = np.result_type(matrix.source.dtype, directions)
+    values = matrix.source.fill(write, directions.shape[1], dtype).array
+    return with_row_names(values, matrix, variables)  # type: ignore[no-any-return]
+
+
+def _error_from_scores(scores: Array, directions: Array) -> float:
+    """Right even if the scores are correlated, as they are when `princomp` was given `covmat`."""
+    if np.isnan(scores[:, :1]).any():
+        scores = scores[~np.isnan(scores[:, 0])]
+    return float(np.sum((scores.T @ scores) * (directions.T @ directions)) / len(scores))
+
+
+def _variance_beyond_rank(parts: Components) -> float:
+    """The variance, in the data's units, of the components whose loadings were not kept."""
+    kept = parts.weights.shape[1]
+    dropped = parts.sdev[kept:]
+    units = np.abs(parts.scale)
+    if not dropped.any() or (units == units[0]).all():
+        return float(np.square(dropped * units[0]).sum())
+    if not np.isclose(np.square(parts.sdev).sum(), len(units), rtol=1e-10):
+        raise RError(
+            "the error in the data's units needs the loadings that 'rank' or 'tol' dropped, "
+            "since 'scale' was a vector: refit without them"
+        )
+    # Each standardised variable has variance 1, and what the kept components lack is the rest.
+    held = np.square(np.abs(parts.weights * parts.sdev[:kept])).sum(axis=1)
+    return float(np.square(units) @ np.clip(1 - held, 0, np.square(dropped).sum()))

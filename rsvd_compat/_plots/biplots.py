@@ -1,0 +1,219 @@
+"""R's `biplot`."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._functions.components import Components, Fit
+from .._functions.princomp import Princomp
+from .._model.arguments import describe, flag, number
+from .._model.errors import RError
+from .._model.labels import Labels
+from .canvas import (
+    AS_TYPED,
+    RED,
+    Points,
+    add_legend,
+    axes_or_new,
+    draw_arrows,
+    draw_dots,
+    halo,
+    set_titles,
+)
+from .geometry import Limits, chosen_components, coordinates, frame
+from .groups import Group, split_into_groups
+from .spacing import separate, widen_to_hold
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.text import Annotation, Text
+
+_MOST_ROW_LABELS = 200
+_MOST_VARIABLE_LABELS = 30
+_ARROW_SHARE = 0.8  # R's arrows stop short of their labels
+_MARGIN = 0.04
+
+
+def biplot(
+    fit: Fit,
+    choices: Sequence[int | str] = (0, 1),
+    scale: float = 1,
+    pc_biplot: bool = False,
+    *,
+    groups: Iterable[object] | None = None,
+    var_axes: bool = True,
+    col: Sequence[str] | str | None = None,
+    cex: float | Sequence[float] = 1,
+    xlabs: Iterable[object] | None = None,
+    ylabs: Iterable[object] | None = None,
+    expand: float = 1,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot the observations and the variables of a fit together, where R puts them.
+
+    The bottom and left axes measure the observations, and the top and right ones the variables.
+
+    Parameters
+    ----------
+    fit : Prcomp or Princomp
+    choices : pair of int or str
+        The components, by 0-based position or by name.
+    scale : float
+        With `lam = sdev * sqrt(n)`, scores are divided and loadings multiplied by `lam ** scale`.
+    pc_biplot : bool
+        Whether to scale the observations up, and the variables down, by `sqrt(n)`.
+    groups : sequence, optional
+        A label for each observation, to colour it by. Rows that a formula dropped may be included.
+    var_axes : bool
+        Whether to draw the arrows.
+    col, cex : one value or a pair
+        The colour and the relative text size of the observations and of the variables.
+    xlabs, ylabs : sequence, optional
+        Labels for all observations and for all variables. By default, observations are dots if
+        there are over 200, or groups and no row names; and the 30 longest arrows have labels.
+    expand : float
+        Lengthens the arrows beside the observations.
+    xlim, ylim : pair of float, optional
+        The limits of the bottom and left axes. By default they are R's, widened to hold the labels.
+    main, xlab, ylab : str, optional
+        The title and the axis labels.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from rsvd_compat import datasets, prcomp
+    >>> pca = prcomp(datasets.load("USArrests"), scale=True)
+    >>> biplot(pca, choices=("PC1", "PC3")).get_ylabel()
+    'PC3'
+    """
+    parts = Components.of(fit, "biplot")
+    chosen = chosen_components(parts, choices)
+    rownames = getattr(parts.first_scores(1), "rownames", None)
+    if np.iscomplexobj(parts.weights):
+        raise RError("biplots are not defined for complex PCA")
+    n = len(parts.scores)
+    count = fit.n_obs if isinstance(fit, Princomp) else n
+    observations, variables = coordinates(
+        parts, chosen, count, number(scale, "scale"), flag(pc_biplot, "pc_biplot")
+    )
+    limits = frame(observations, variables, _positive(expand, "expand"), xlim, ylim)
+    tips = variables / limits.ratio
+    colours = _pair(("black", RED if groups is None else "0.15") if col is None else col, "col")
+    sizes = [_positive(size, "cex") for size in _pair(cex, "cex")]
+    coloured = split_into_groups(groups, n, fit.na_action, colours[0])
+    row_labels = _given_labels(xlabs, "xlabs", n)
+    if row_labels is None and n <= _MOST_ROW_LABELS and (rownames or groups is None):
+        row_labels = rownames or Labels(range(1, n + 1))
+    variable_labels = _variable_labels(ylabs, parts.variables, tips)
+    var_axes = flag(var_axes, "var_axes")
+
+    ax = axes_or_new(ax, (6.4, 6.4) if groups is None else (7.4, 6.4))
+    texts = _draw_observations(ax, observations, row_labels, coloured, 8 * sizes[0])
+    if var_axes:
+        _draw_variables(ax, tips, list(variable_labels), colours[1])
+    names = _label_variables(ax, tips, variable_labels, colours[1], 10 * sizes[1])
+    ax.set(xlim=_with_margin(limits.xlim), ylim=_with_margin(limits.ylim), box_aspect=1)
+    _add_second_axes(ax, limits.ratio, colours[1])
+    first, second = parts.names.take(chosen)
+    set_titles(ax, main, first if xlab is None else xlab, second if ylab is None else ylab)
+    if xlim is None and ylim is None:
+        widen_to_hold(ax, [*texts, *names[:_MOST_VARIABLE_LABELS]])
+    if len(names) <= _MOST_VARIABLE_LABELS:
+        separate(ax, names)
+    return ax
+
+
+def _positive(value: object, name: str) -> float:
+    if not 0 < (result := number(value, name)) < np.inf:
+        raise RError(f"invalid '{name}' argument: it must be positive, not {describe(value)}")
+    return result
+
+
+def _pair(value: Any, name: str) -> list[Any]:
+    values = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
+    if len(values) not in (1, 2):
+        raise RError(f"invalid '{name}' argument: it must have 1 or 2 values, not {len(values)}")
+    return [values[0], values[-1]]
+
+
+def _given_labels(labels: Iterable[object] | None, name: str, count: int) -> Labels | None:
+    given = None if labels is None else Labels([labels] if isinstance(labels, str) else labels)
+    if given is not None and len(given) != count:
+        raise RError(
+            "length of 'dimnames' [1] not equal to array extent: "
+            f"'{name}' has {len(given)} labels for {count}"
+        )
+    return given
+
+
+def _variable_labels(
+    ylabs: Iterable[object] | None, names: Labels | None, tips: Points
+) -> dict[int, str]:
+    if (given := _given_labels(ylabs, "ylabs", len(tips))) is not None:
+        return dict(enumerate(given))
+    longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:_MOST_VARIABLE_LABELS]
+    return {i: names[i] if names else f"Var {i + 1}" for i in sorted(longest.tolist())}
+
+
+def _with_margin(limits: Limits) -> Limits:
+    low, high = limits
+    return low - _MARGIN * (high - low), high + _MARGIN * (high - low)
+
+
+def _draw_observations(
+    ax: "Axes", points: Points, labels: Labels | None, groups: list[Group], size: float
+) -> "list[Text]":
+    texts, keys = [], []
+    complete = ~np.isnan(points).any(axis=1)
+    for group in groups:
+        rows = group.rows[complete[group.rows]]
+        dots = points[rows if labels is None else []]  # with labels, only a key for the legend
+        keys.append(draw_dots(ax, dots, len(points), color=group.colour))
+        if labels is not None:
+            style = {"color": group.colour, "size": size, "clip_on": True, **AS_TYPED}
+            for (x, y), label in zip(points[rows], labels.take(rows), strict=True):
+                texts.append(ax.text(x, y, label, ha="center", va="center", **style))
+    if names := [group.name for group in groups if group.name is not None]:
+        columns = -(-len(names) // 25)
+        add_legend(ax, keys, names, loc="upper left", bbox_to_anchor=(1.1, 1), ncols=columns)
+    return texts
+
+
+def _draw_variables(ax: "Axes", tips: Points, labelled: list[int], colour: str) -> None:
+    origin, steps = np.zeros(2), _ARROW_SHARE * tips
+    if len(labelled) < len(tips):
+        faint = max(min(0.25, 100 / len(tips)), 0.02)
+        draw_arrows(
+            ax, origin, np.delete(steps, labelled, 0), color=colour, width=0.006, alpha=faint
+        )
+    draw_arrows(ax, origin, steps[labelled], color=colour, width=0.013)
+
+
+def _label_variables(
+    ax: "Axes", tips: Points, labels: dict[int, str], colour: str, size: float
+) -> "list[Annotation]":
+    style = {"color": colour, "size": size, "ha": "center", "va": "center", **halo(), **AS_TYPED}
+    return [
+        ax.annotate(label, tuple(tips[i]), (0, 0), textcoords="offset points", **style)
+        for i, label in labels.items()
+    ]
+
+
+def _add_second_axes(ax: "Axes", ratio: float, colour: str) -> None:
+    there_and_back: Any = (lambda value: value * ratio, lambda value: value / ratio)
+    for axis in (
+        ax.secondary_xaxis("top", there_and_back),
+        ax.secondary_yaxis("right", there_and_back),
+    ):
+        axis.tick_params(colors=colour)

@@ -1,0 +1,82 @@
+"""What the plots share: their Axes, their colours, and text shown exactly as typed."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._model.errors import require
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+Points = NDArray[np.float64]
+
+RED = "#DF536B"  # the second colour of R's palette
+# Matplotlib would read what lies between two dollar signs as mathematics.
+AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+MANY_POINTS = 2000
+
+
+def axes_or_new(ax: "Axes | None", size: tuple[float, float] | None = None) -> "Axes":
+    """The caller's Axes, or those of a new figure."""
+    if ax is None:
+        _, ax = require("matplotlib.pyplot", "plot").subplots(figsize=size, layout="constrained")
+    return ax
+
+
+def set_titles(ax: "Axes", main: str | None, xlab: str | None, ylab: str | None) -> None:
+    for write, text in ((ax.set_title, main), (ax.set_xlabel, xlab), (ax.set_ylabel, ylab)):
+        if text is not None:
+            write(text, **AS_TYPED)
+
+
+def draw_dots(ax: "Axes", points: Points, total: int, **style: Any) -> "Artist":
+    """Markers that shrink and fade as the `total` on the plot grows, so that density shows."""
+    crowding = max(total / 300, 1)
+    return ax.plot(
+        *points.T,
+        linestyle="none",
+        marker="o",
+        markersize=max(5 / crowding**0.25, 1.2),
+        markeredgewidth=0,
+        alpha=max(0.85 / crowding**0.25, 0.15),
+        rasterized=total > MANY_POINTS,
+        **style,
+    )[0]
+
+
+def draw_arrows(ax: "Axes", start: Points, steps: Points, **style: Any) -> None:
+    """An arrow from `start` along each row of `steps`, in data coordinates."""
+    tails = np.broadcast_to(start, steps.shape)
+    ax.quiver(
+        *tails.T,
+        *steps.T,
+        angles="xy",
+        scale_units="xy",
+        scale=1,
+        units="inches",
+        headwidth=5,
+        headlength=7,
+        headaxislength=6,
+        zorder=3,
+        rasterized=len(steps) > MANY_POINTS,
+        **style,
+    )
+
+
+def halo() -> dict[str, Any]:
+    """The style of a label that must be readable over other marks."""
+    from matplotlib.patheffects import withStroke
+
+    return {"path_effects": [withStroke(linewidth=2.5, foreground="white")], "zorder": 4}
+
+
+def add_legend(ax: "Axes", handles: "list[Artist]", labels: list[str], **placement: Any) -> None:
+    # Labels go in afterwards: Matplotlib leaves out any that starts with an underscore.
+    legend = ax.legend(handles, [" "] * len(labels), frameon=False, fontsize="small", **placement)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, **AS_TYPED)
+    for key in legend.get_lines():
+        key.set(alpha=1, markersize=6)
