@@ -11,11 +11,10 @@ from .dense import Reflections, Solver
 from .factors import Factors
 from .fortran import lapack, typed
 from .moments import gram
+from .residual import with_reference_residual
 from .triangle import Triangle
 from .view import View
 
-# Below this share of the largest value, a component is rounding error.
-_NULL = 1e-13
 # The promise is 1e-12.
 _ORTHONORMAL = 2e-13
 
@@ -25,7 +24,7 @@ class Blocked(Factors):
 
     def __init__(self, source: Source, triangle: Triangle, solve: Solver) -> None:
         self._source, self._triangle = source, triangle
-        self._small = solve(triangle.r)
+        self._small = solve(with_reference_residual(triangle.r, source.shape[0]))
         self.d, self.converged = self._small.d, self._small.converged
 
     def right(self, count: int) -> Array:
@@ -49,7 +48,8 @@ class Blocked(Factors):
         if triangle.invertible:
             # Unlike v / d, this is accurate however unequal the scales of the columns.
             return solve_upper(triangle.r, self._small.left(count)), error
-        rank = min(count, int((d > _NULL * d[0]).sum()))
+        rounding = EPS * (1000 + np.sqrt(self._source.shape[0])) * d[0]
+        rank = min(count, int((d > rounding).sum()))
         if rank:
             error += 8 * EPS * d[0] / d[rank - 1]
         return self._small.right(rank) / d[:rank], error

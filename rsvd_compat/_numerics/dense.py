@@ -13,6 +13,7 @@ from .bidiagonal import NotConvergedError, bidiagonal_svd
 from .factors import Factors
 from .fortran import WORKSPACE, lapack, typed
 from .memory import reserve
+from .residual import with_reference_residual
 
 Solver = Callable[[Array], Factors]
 """Factors a square matrix, and leaves it as it was."""
@@ -105,7 +106,7 @@ class Householder(Factors):
         unit = _rescale_if_extreme(a)
         self._rows, self._dtype = len(a), a.dtype
         self._reflections = Reflections(a)
-        self._small = solve(self._reflections.triangle())
+        self._small = solve(with_reference_residual(self._reflections.triangle(), len(a)))
         self.d, self.converged = self._small.d * unit, self._small.converged
 
     def left(self, count: int) -> Array:
