@@ -1,0 +1,253 @@
+"""R's `princomp`, with its `print`, `summary` and `predict`."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from .._model.arguments import Default, flag, number
+from .._model.coerce import Matrix, name_column
+from .._model.diagnose import Diagnosing
+from .._model.errors import RDifferenceWarning, RError, warn
+from .._model.formula import model_matrix
+from .._model.holders import is_frame
+from .._model.labels import numbered
+from .._model.missing import NA
+from .._model.named import NamedArray, named
+from .._model.numbers import format_numbers
+from .._model.outputs import with_row_names
+from .._model.printing import format_matrix, format_value
+from .._model.rlist import RList
+from .._numerics.arrays import EPS, Reals
+from .._numerics.eigen import hermitian_eigen
+from .._numerics.view import View
+from .loadings import Loadings, as_loadings, format_loadings
+from .loadings import loadings as loadings
+from .princomp_input import DROP_ROWS, Spread, given_spread, observations, spread_of
+from .projection import project
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NA_OMIT: Any = Default("na.omit")
+_IMPORTANCE = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
+_CALL_WIDTH = 60
+_UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | [-+*] |$)", re.DOTALL)
+
+
+class Princomp(RList):
+    """A principal component analysis of a covariance matrix. What is not known is NA."""
+
+    _r_class: ClassVar[tuple[str, ...]] = ("princomp",)
+    sdev: NamedArray
+    loadings: Loadings
+    center: NamedArray
+    scale: NamedArray
+    n_obs: float
+    scores: NamedArray
+    call: str
+    na_action: Any
+    _formula: str | None = None
+
+    def __str__(self) -> str:
+        return (
+            f"Call:\n{_wrapped(self.call)}\n\nStandard deviations:\n{format_value(self.sdev)}\n\n"
+            f" {len(self.scale)}  variables and  {format_numbers(self.n_obs)[0]} observations."
+        )
+
+    def predict(self, newdata: object = None) -> NamedArray:
+        """The scores of `newdata`, or the fit's own if it has any. See `rsvd_compat.predict`."""
+        if newdata is None:
+            return self.scores if self.scores is None else self.scores.copy()
+        return project(newdata, self.loadings, self.center, self.scale, self._formula)
+
+    def summary(self, loadings: bool = False, cutoff: float = 0.1) -> "PrincompSummary":
+        """The fit, printing each component's share of the variance.
+
+        With `loadings` it prints those too, leaving blank the ones smaller than `cutoff`.
+        """
+        options = {"cutoff": number(cutoff, "cutoff"), "print_loadings": flag(loadings, "loadings")}
+        return PrincompSummary(**{**self, **options}, _formula=self._formula)
+
+    def plot(self, **options: Any) -> "Axes":
+        """The scree plot. See `rsvd_compat.screeplot`."""
+        from .._plots import plot
+
+        return plot(self, **options)
+
+
+class PrincompSummary(Princomp):
+    """A fit that prints the importance of its components."""
+
+    _r_class: ClassVar[tuple[str, ...]] = ("summary.princomp",)
+    cutoff: float
+    print_loadings: bool
+
+    def __str__(self) -> str:
+        sdev = np.asarray(self.sdev)
+        with np.errstate(all="ignore"):
+            shares = np.square(sdev / sdev.max())
+            shares /= shares.sum()
+        components = getattr(self.sdev, "names", None)
+        table = format_matrix([sdev, shares, shares.cumsum()], _IMPORTANCE, components)
+        shown = (
+            [format_loadings(as_loadings(self.loadings), 3, self.cutoff)]
+            if self.print_loadings
+            else []
+        )
+        return "\n".join(["Importance of components:", table, *shown])
+
+
+def princomp(
+    x: object = None,
+    cor: Any = False,
+    scores: bool = True,
+    covmat: object = None,
+    subset: object = None,
+    fix_sign: bool = True,
+    *,
+    data: object = None,
+    na_action: str | None = _NA_OMIT,
+) -> Princomp:
+    """Principal components, by the eigendecomposition of the covariance matrix.
+
+    Parameters
+    ----------
+    x : matrix, data frame or formula
+        Observations in rows, at least as many as columns. A formula is text with no response.
+    cor : bool
+        Whether to use correlations. After a formula, a data frame in this place is `data`.
+    scores : bool
+        Whether to compute the scores.
+    covmat : matrix or dict, optional
+        A covariance matrix to use in place of that of `x`; or a dict with "cov", "n.obs" and
+        perhaps "center", as R's `cov.wt` gives. Only with "center" does `x` get scores.
+    subset : mask, 0-based positions or row names, optional
+        The rows to use.
+    fix_sign : bool
+        Whether to make the first loading of each component non-negative.
+    data, na_action
+        For a formula: its data frame, and what to do with incomplete rows ("na.omit",
+        "na.exclude", "na.fail" or "na.pass").
+
+    Returns
+    -------
+    Princomp
+        `sdev`, with divisor `n` where `prcomp` has `n - 1`; `loadings`; the `center` and `scale`
+        that were applied; `n_obs`; and `scores`. In `call`, data goes by its parameter's name.
+
+    Examples
+    --------
+    >>> from rsvd_compat import datasets
+    >>> princomp(datasets.load("USArrests"), cor=True).loadings[["Murder", "Rape"], :2]
+              Comp.1     Comp.2
+    Murder 0.5358995  0.4181809
+    Rape   0.5434321 -0.1673186
+    """
+    if isinstance(x, str) and data is None and (is_frame(cor) or isinstance(cor, Mapping)):
+        data, cor = cor, False
+    cor, scores, fix_sign = flag(cor, "cor"), flag(scores, "scores"), flag(fix_sign, "fix_sign")
+    options = {"cor": cor and "TRUE", "scores": not scores and "FALSE"}
+    options["covmat"] = covmat is not None and "covmat"
+    rows, signs = (
+        {"subset": subset is not None and "subset"},
+        {"fix_sign": not fix_sign and "FALSE"},
+    )
+    if not isinstance(x, str):
+        if data is not None or na_action is not _NA_OMIT:
+            raise RError(f"'data' and 'na_action' need a formula: {DROP_ROWS}")
+        fit = _fit(None if x is None else observations(x, subset), covmat, cor, scores, fix_sign)
+        fit.call = _deparse({"x": x is not None and "x", **options, **rows, **signs})
+        return fit
+
+    action = "na.omit" if na_action is _NA_OMIT else na_action
+    model = model_matrix(x, data, subset=subset, na_action=action)
+    fit = _fit(observations(model.data, None), covmat, cor, scores, fix_sign)
+    if fit.scores is not None:
+        fit.scores = model.restore_rows(fit.scores)
+    given = {"formula": model.formula, "data": data is not None and "data", **rows}
+    given["na.action"] = na_action is not _NA_OMIT and (action or "NULL")
+    fit.call, fit.na_action, fit._formula = (
+        _deparse(given | options | signs),
+        model.na_action,
+        model.formula,
+    )
+    return fit
+
+
+def _fit(
+    matrix: Matrix | None, covmat: object, cor: bool, scores: bool, fix_sign: bool
+) -> Princomp:
+    if covmat is not None:
+        spread = given_spread(covmat, matrix)
+    elif matrix is not None:
+        spread = spread_of(matrix)
+    else:
+        raise RError("argument \"x\" is missing, with no default: give 'x' or 'covmat'")
+    with np.errstate(all="ignore"):
+        sdev, vectors, scale = _components(spread, cor)
+    if fix_sign:
+        vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
+    components = numbered("Comp.", len(sdev))
+    fit = Princomp(
+        sdev=named(sdev, components),
+        loadings=as_loadings(named(vectors, (matrix or spread).colnames, components)),
+        center=named(np.full(len(sdev), NA)) if spread.center is None else spread.center,
+        scale=named(scale, spread.colnames),
+        n_obs=spread.covariance.count,
+    )
+    if scores and matrix and spread.center is not None:
+        with Diagnosing(matrix):
+            view = View.of_columns(np.asarray(spread.center), scale)
+            fit.scores = with_row_names(
+                view.times(matrix.source, vectors).array, matrix, components
+            )
+    return fit
+
+
+def _components(spread: Spread, cor: bool) -> tuple[Reals, Reals, Reals]:
+    """The standard deviations, the loadings, and what the columns are divided by."""
+    covariance = spread.covariance
+    variances = covariance.values.diagonal()
+    if cor and not (variances > 0).all():
+        column = int(variances.argmin())
+        raise RError(
+            "cannot use 'cor = TRUE' with a constant variable: "
+            f"{name_column(spread.colnames, column)} has variance {variances[column]:g}"
+        )
+    sds = (np.sqrt(covariance.x_variance) * covariance.x_unit)[:, 0]
+    if covariance.is_rescaled and (
+        sds.max() > 1e154 or 0 < (sds.min() if cor else sds.max()) < 1e-157
+    ):
+        warn(
+            "the variances overflow or underflow in R; these are the right values",
+            RDifferenceWarning,
+        )
+    if cor:
+        roots = np.sqrt(variances)
+        a, unit = covariance.values / np.outer(roots, roots), 1.0
+    else:
+        a, unit = covariance.into_common_unit()
+    # Only a given matrix has the same last bits as in R, so only then can every sign be R's.
+    values, vectors = hermitian_eigen(a, reference_rounding=spread.is_given)
+    if spread.is_given and values[-1] < -18 * EPS * values[0]:
+        raise RError(
+            f"covariance matrix is not non-negative definite: it has the eigenvalue {values[-1]:g}"
+        )
+    return np.sqrt(np.maximum(values, 0.0)) * unit, vectors, sds if cor else np.ones(len(values))
+
+
+def _deparse(arguments: Mapping[str, object]) -> str:
+    """The call with those arguments that have a text."""
+    return f"princomp({', '.join(f'{name} = {text}' for name, text in arguments.items() if text)})"
+
+
+def _wrapped(call: str) -> str:
+    """As R does, break a line that has grown too long after its next comma or operator."""
+    lines = [""]
+    for part in _UP_TO_BREAK.findall(call):
+        if len(lines[-1]) > _CALL_WIDTH:
+            lines.append("    ")
+        lines[-1] += part
+    return "\n".join(lines)
