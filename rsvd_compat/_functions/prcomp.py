@@ -9,6 +9,7 @@ from .._model.arguments import Default, describe, either_spelling, flag, number
 from .._model.coerce import Matrix, as_matrix, name_column
 from .._model.diagnose import NOT_FINITE, Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
+from .._model.formula import model_matrix
 from .._model.labels import numbered
 from .._model.named import NamedArray, named
 from .._model.numbers import r_round
@@ -156,15 +157,30 @@ def prcomp(
     -0.5358995 -0.4181809
     """
     scale, rank = either_spelling("scale", scale_, scale), either_spelling("rank", rank_, rank)
-    fit = _fit(as_matrix(x), flag(retx, "retx"), center, scale, tol, rank)
-    fit._r_predicts_otherwise = _stale_in_r(x, fit)
+    if not isinstance(x, str):
+        if data is not None or subset is not None or na_action is not _NA_OMIT:
+            raise TypeError(f"'data', 'subset' and 'na_action' need a formula: {_DROP_ROWS}")
+        fit = _fit(as_matrix(x), retx, center, scale, tol, rank)
+        fit._r_predicts_otherwise = _stale_in_r(x, fit)
+        return fit
+
+    if data is None and not np.isscalar(retx):
+        data, retx = retx, True
+    action = _NA_OMIT.value if na_action is _NA_OMIT else na_action
+    model = model_matrix(x, data, subset=subset, na_action=action)
+    fit = _fit(as_matrix(model.data), retx, center, scale, tol, rank)
+    if fit.x is not None:
+        fit.x = model.restore_rows(fit.x)
+    fit.call = f"prcomp(formula = {model.formula}, data = data)"
+    fit.na_action, fit._formula = model.na_action, model.formula
     return fit
 
 
 def _fit(
-    matrix: Matrix, retx: bool, center: object, scale: object, tol: object, rank: object
+    matrix: Matrix, retx: object, center: object, scale: object, tol: object, rank: object
 ) -> Prcomp:
     centering, scaling = _finite(center, "center", matrix), _finite(scale, "scale", matrix)
+    retx = flag(retx, "retx")
     limit, cutoff = _rank_limit(rank), None if tol is None else number(tol, "tol")
     with Diagnosing(matrix, way_out=_DROP_ROWS):
         if scaling.value is True and matrix.shape[1] and not matrix.shape[0]:

@@ -8,6 +8,7 @@ import numpy as np
 from .._model.coerce import as_matrix, column_names
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
+from .._model.formula import model_columns
 from .._model.holders import take_columns
 from .._model.labels import Labels
 from .._model.named import NamedArray
@@ -29,8 +30,10 @@ def project(
     variables, components = (getattr(weights, axis, None) for axis in ("rownames", "colnames"))
     if isinstance(newdata, dict) or (hasattr(newdata, "shape") and len(newdata.shape) != 2):
         raise RError(f"{_NOT_A_MATRIX}: for one observation, give a matrix or frame of one row")
-    if variables is not None:
-        newdata = _columns_named(newdata, variables, formula)
+    if formula is not None and variables is not None and column_names(newdata) is not None:
+        newdata = model_columns(formula, variables, newdata)
+    elif variables is not None:
+        newdata = _columns_named(newdata, variables)
     matrix = as_matrix(newdata, "newdata", "non-numeric argument to binary operator")
     if matrix.is_vector:
         raise RError(f"{_NOT_A_MATRIX}: for one observation, give a matrix or frame of one row")
@@ -47,7 +50,7 @@ def project(
     return with_row_names(scores, matrix, components)  # type: ignore[no-any-return]
 
 
-def _columns_named(newdata: object, variables: Labels, formula: str | None) -> object:
+def _columns_named(newdata: object, variables: Labels) -> object:
     names = column_names(newdata)
     if names is None:
         raise RError(f"{_NO_MATCH}: it has no column names, and the fit has")

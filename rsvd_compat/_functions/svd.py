@@ -11,6 +11,7 @@ from .._model.diagnose import NOT_FINITE, Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.rlist import RList
 from .._numerics.arrays import adjoint
+from .._numerics.bidiagonal import rotates_like_reference
 from .._numerics.columns import Statistic
 from .._numerics.routes import Decomposition, decompose
 
@@ -90,6 +91,12 @@ def decompose_like_r(
             "QR iteration was used, so the signs may not be R's",
             RDifferenceWarning,
         )
+    if nu + nv and not rotates_like_reference():
+        warn(
+            "SciPy is built on a LAPACK older than 3.10, so some signs may not be R's; "
+            "a SciPy built on OpenBLAS, such as conda-forge's, has R's",
+            RDifferenceWarning,
+        )
     return decomposition
 
 
@@ -101,7 +108,7 @@ def _singular(matrix: Matrix, nu: float | None, nv: float | None) -> tuple[Any, 
         left, right = _clamp(wanted_u, wanted_v, *matrix.shape)
         return (
             factors.d,
-            None if wanted_u == 0 else factors.left(left),
+            None if wanted_u == 0 else matrix.source.like_outputs(factors.left(left)),
             None if wanted_v == 0 else factors.right(right),
         )
 

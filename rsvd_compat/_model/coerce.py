@@ -12,7 +12,7 @@ from .._numerics.blocks import BLOCK_ELEMENTS, ArraySource, LocalSource, Source
 from .._numerics.sources import ColumnsSource, SparseSource
 from .cells import NUMERIC_KINDS, NotNumericError, array_numbers, pandas_numbers, polars_numbers
 from .errors import RError
-from .holders import is_a
+from .holders import is_a, is_frame
 from .labels import Labels
 from .named import NamedArray
 
@@ -95,7 +95,34 @@ def _convert(x: Any) -> Matrix:
         raise NotNumericError("a LazyFrame; call .collect() on it", column=-1)
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         return Matrix(SparseSource(x if x.ndim == 2 else x.reshape((-1, 1))), is_vector=x.ndim != 2)
+    if is_a(x, "dask.array", "Array") or is_a(x, "dask.dataframe", "Series") or is_frame(x):
+        return _from_dask(x)
+    if is_a(x, "pyarrow", "Table"):
+        return _convert(x.to_pandas())
     return _from_array(_nested(x))
+
+
+def _from_dask(x: Any) -> Matrix:
+    from .._numerics.lazy import LazyArraySource, LazyFrameSource
+
+    if is_a(x, "dask.array", "Array"):
+        array_numbers(np.empty(0, x.dtype))
+        matrix = x if x.ndim == 2 else x.T.reshape(-1)[:, None]
+        return Matrix(LazyArraySource(matrix, _read_chunk), is_vector=x.ndim != 2)
+    frame = x if is_frame(x) else x.to_frame()
+    empty = _convert(frame._meta)
+    source = LazyFrameSource(frame, empty.source.dtype, _read_chunk)
+    return Matrix(
+        source, None, empty.colnames if frame is x else None, frame is not x, frame is x, frame
+    )
+
+
+def _read_chunk(chunk: Any) -> LocalSource:
+    try:
+        return _convert(chunk).source.gathered()
+    except NotNumericError as error:  # Its row within the chunk would mislead.
+        found = NotNumericError(error.found, None, error.column)
+        raise RError(f"'x' must be numeric or complex: {_explain(found, chunk, 'x')}") from None
 
 
 def _nested(x: Any) -> Array:

@@ -148,6 +148,14 @@ def excess_tolerance() -> float:
     return 1.0
 
 
+@cache
+def rotates_like_reference() -> bool:
+    """Whether plane rotations keep their first entry's sign, as they do from LAPACK 3.10 on."""
+    cosine, sine, length = np.zeros((3, 1))
+    call("dlartg", -1.0, 2.0, cosine, sine, length)
+    return bool(length[0] < 0)
+
+
 def _descending(d: Reals) -> Array:
     """The order of a selection sort, which is how LAPACK leaves equal values."""
     order = np.argsort(-d, kind="stable")

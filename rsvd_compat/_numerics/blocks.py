@@ -40,6 +40,8 @@ class Source(ABC):
     dtype: np.dtype[Any]
     in_memory = False
     """Whether the whole matrix is known to fit, because it is there already."""
+    is_lazy = False
+    """Whether outputs are left to be computed, and the number of rows may be unknown."""
 
     @abstractmethod
     def transposed(self) -> "Source": ...
@@ -69,6 +71,13 @@ class Source(ABC):
         return self.fold(
             lambda piece, _: reduce(merge, (summarise(block) for _, block in piece.blocks())), merge
         )
+
+    def count_rows(self) -> None:  # noqa: B027
+        """Make `shape` exact, with a pass if need be."""
+
+    def like_outputs(self, array: Any) -> Any:
+        """`array` as the kind of array that `fill` gives."""
+        return array
 
     def dense(self) -> Array:
         """The whole matrix. It may be the caller's own memory."""
@@ -121,8 +130,9 @@ class LocalSource(Source):
             self.rows(start, stop).read(block, rows_of(shift, start, stop))
             yield slice(start, stop), block
 
-    def pieces(self, start: int, step: int) -> Iterator[tuple[int, "LocalSource"]]:
+    def pieces(self, start: int, step: int | None = None) -> Iterator[tuple[int, "LocalSource"]]:
         """The rows from `start` on, at most `step` at a time, each piece with its position."""
+        step = step or self._piece_rows()
         for first in range(start, self.shape[0], step):
             yield first, self.rows(first, min(first + step, self.shape[0]))
 
@@ -144,15 +154,19 @@ class LocalSource(Source):
         enough_for_blas = min(self.min_block_rows, _MAX_BLOCK_ELEMENTS // width)
         return max(BLOCK_ELEMENTS // width, enough_for_blas, 1)
 
+    def _piece_rows(self) -> int:
+        """Enough that a piece is long beside its width-by-width summary."""
+        width = max(self.shape[1], 1)
+        return max(_PIECE_ELEMENTS // width, 6 * width)
+
     def _run(self, work: Summariser[Summary], start: int) -> Generator[Summary, None, None]:
         count, width = self.shape[0] - start, self.shape[1]
         if count * width < _THREADED_ELEMENTS:
             yield work(self.rows(start, self.shape[0]), start)
             return
         # The cut depends on the shape alone, so the sums do not depend on the number of threads.
-        # A piece is long beside its width-by-width summary, and fours share out evenly.
-        longest = max(_PIECE_ELEMENTS // width, 6 * width)
-        step = -(-count // (4 * -(-count // (4 * longest))))
+        # Pieces come in fours, to share out evenly.
+        step = -(-_even_step(count, 4 * self._piece_rows()) // 4)
         # When a worker's share of memory is too much, the products are large enough for BLAS's own
         # threads to do as well.
         share = (self._block_rows() + min(width, count)) * width * self.dtype.itemsize

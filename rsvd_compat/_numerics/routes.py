@@ -2,12 +2,12 @@
 
 Every route makes the reflections that LAPACK's `gesdd` makes, so all give the same signs.
 
-| route          | when                                                                  |
-|----------------|-----------------------------------------------------------------------|
-| Blocked        | large, and one side at least three times the other: no copy is made   |
-| Driver         | small, so that one call of `gesdd` is quickest and merges nothing     |
-| Householder    | otherwise, if `gesdd` would start with a QR or LQ                     |
-| Bidiagonalised | near square                                                           |
+| route          | when                                                                |
+|----------------|---------------------------------------------------------------------|
+| Blocked        | large, and one side several times the other: no copy is made        |
+| Driver         | small, so that one call of `gesdd` is quickest and merges nothing   |
+| Householder    | otherwise, if `gesdd` would start with a QR or LQ                   |
+| Bidiagonalised | near square                                                         |
 """
 
 from dataclasses import dataclass
@@ -28,12 +28,13 @@ from .threads import blas_threads_for
 from .triangle import Triangle, triangle_of_columns, triangle_of_rows
 from .view import View
 
+# Where the routes on either side take about the same time.
 BLOCKED_ELEMENTS = 100_000
 BLOCKED_RATIO = 3
 DRIVER_ELEMENTS = 10_000
 
 # The p x p matrices alive at once while a triangle is decomposed.
-_SQUARES = 7
+_SQUARES = 8
 
 
 @dataclass
@@ -47,10 +48,9 @@ class Decomposition:
 
     def scores(self, rotation: Array) -> Any:
         """The centred and scaled data times its first right vectors."""
-        count, width = self.source.shape
-        if _is_oblong(width, count):  # The same, without reading the data again.
+        if _suits_blocks(self.source, transposed=True):  # The same, without another pass.
             kept = rotation.shape[1]
-            return self.factors.left(kept) * self.factors.d[:kept]
+            return self.source.like_outputs(self.factors.left(kept) * self.factors.d[:kept])
         return View.of_columns(self.center, self.scale).times(self.source, rotation).array
 
 
@@ -58,49 +58,57 @@ def decompose(
     source: Source, center: Statistic = False, scale: Statistic = False, *, nu: int, nv: int
 ) -> Decomposition:
     """Decompose the data, ready to give up to `nu` left and `nv` right vectors."""
+    if source.is_lazy and (nu > source.shape[1] or 8 * source.shape[1] ** 2 > GATHER_LIMIT):
+        source.count_rows()  # Too much is at stake to assume that it is tall.
     count, width = source.shape
-    size = min(count, width)
-    reserve((size, size), source.dtype, "the working matrices", _SQUARES)
-    if max(nu, nv) > size:
-        reserve(max((count, nu), (width, nv), key=np.prod), source.dtype, "the singular vectors")
+    nu, size = min(nu, count), min(count, width)
+    reserve((size, size), source.dtype, f"{_SQUARES} working matrices", _SQUARES)
+    if not source.is_lazy or max(nu, nv) > size:
+        reserve((count, nu), source.dtype, "the left vectors")
+        reserve((width, nv), source.dtype, "the right vectors")
     if not isinstance(scale, bool):
         check_scale(scale)
-    vectors = nu + nv > 0
+    blocked = None
     if max(nu, nv) <= size:
-        blocked = None
-        if _is_oblong(count, width):
-            blocked = _tall(source, center, scale, vectors)
-        elif _is_oblong(width, count):
-            blocked = _wide(source, center, scale, vectors)
-        if blocked:
-            return blocked
-    return _in_memory(source, center, scale, nu, nv)
+        if _suits_blocks(source):
+            blocked = _tall(source, center, scale, _square_solver(nu + nv > 0))
+        elif _suits_blocks(source, transposed=True):
+            blocked = _wide(source, center, scale, _square_solver(nu + nv > 0))
+    return blocked or _in_memory(source, center, scale, nu, nv)
 
 
-def _is_oblong(long: int, short: int) -> bool:
+def _suits_blocks(source: Source, transposed: bool = False) -> bool:
+    long, short = source.shape[::-1] if transposed else source.shape
+    if source.is_lazy or not _can_copy(source):
+        return long > short > 0 and takes_qr_first(long, short, source.dtype)
     return long >= BLOCKED_RATIO * short and long * short >= BLOCKED_ELEMENTS
 
 
+def _can_copy(source: Source) -> bool:
+    return source.in_memory or source.size * source.dtype.itemsize <= GATHER_LIMIT
+
+
 def _tall(
-    source: Source, center: Statistic, scale: Statistic, vectors: bool
+    source: Source, center: Statistic, scale: Statistic, solve: Solver
 ) -> Decomposition | None:
     if scale is True and source.dtype.kind == "c":  # R's complex scale is not a norm.
         means, spreads = _statistics(source, center, scale)
         center, scale = False if means is None else means, True if spreads is None else spreads
     with blas_threads_for(source.shape[1]):
         triangle = triangle_of_columns(source, center, scale)
+        if not _suits_blocks(source):  # A lazy frame's length is known only now.
+            return None
         if triangle is None:
             _statistics(source, center, scale)
             check_finite(source)
-        # A lazy frame's length is known only now.
-        if triangle is None or not _will_do(triangle, source) or not _is_oblong(*source.shape):
+        if triangle is None or _needs_whole_qr(triangle, source):
             return None
-        factors = Blocked(source, triangle, _square_solver(vectors))
+        factors = Blocked(source, triangle, solve)
     return Decomposition(source, factors, *triangle.view.of_each_column())
 
 
 def _wide(
-    source: Source, center: Statistic, scale: Statistic, vectors: bool
+    source: Source, center: Statistic, scale: Statistic, solve: Solver
 ) -> Decomposition | None:
     transpose = source.transposed()
     with blas_threads_for(source.shape[0]):
@@ -109,16 +117,15 @@ def _wide(
         triangle = triangle_of_rows(transpose, view, centred=center is True)
         if triangle is None:
             check_finite(source)
-        if triangle is None or not _will_do(triangle, source):
+        if triangle is None or _needs_whole_qr(triangle, source):
             return None
-        factors = Mirrored(Blocked(transpose, triangle, _mirrored(_square_solver(vectors))))
+        factors = Mirrored(Blocked(transpose, triangle, _mirrored(solve)))
     return Decomposition(source, factors, means, spreads)
 
 
-def _will_do(triangle: Triangle, source: Source) -> bool:
-    """Where rounding decides a sign, only the same QR as R's has a chance to round as R does."""
-    can_copy = source.in_memory or source.size * source.dtype.itemsize <= GATHER_LIMIT
-    return not (triangle.sign_is_noise and can_copy)
+def _needs_whole_qr(triangle: Triangle, source: Source) -> bool:
+    """Where rounding decides a sign, only a QR of all rows has a chance to round as R's does."""
+    return triangle.sign_is_noise and _can_copy(source)
 
 
 def _in_memory(
@@ -136,19 +143,19 @@ def _in_memory(
     if not np.isfinite(a).all():
         check_finite(local)
         check_finite(ArraySource(a))
-    solve = _square_solver(nu + nv > 0)
+    vectors, full = nu + nv > 0, max(nu, nv) > size
     factors: Factors
     try:
-        if size <= LEAF_SIZE and a.size <= DRIVER_ELEMENTS and max(nu, nv) <= size:
+        if size <= LEAF_SIZE and a.size <= DRIVER_ELEMENTS and not full:
             factors = Driver(a)
         elif is_wide:
-            factors = Mirrored(Householder(a.T, _mirrored(solve)))
+            factors = Mirrored(Householder(a.T, _mirrored(_square_solver(vectors))))
         elif takes_qr_first(count, width, a.dtype):
-            factors = Householder(a, solve)
+            factors = Householder(a, _square_solver(vectors))
         else:
-            factors = Bidiagonalised(a, nu + nv > 0)
+            factors = Bidiagonalised(a, vectors)
     except NotConvergedError:
-        factors = Driver(view.copy(local, by_column=True), "gesvd", full=max(nu, nv) > size)
+        factors = Driver(view.copy(local, by_column=True), "gesvd", full)
     return Decomposition(source, factors, means, spreads)
 
 

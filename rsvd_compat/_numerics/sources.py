@@ -59,7 +59,8 @@ class SparseSource(LocalSource):
         entries = (matrix.data[inside], (matrix.row[inside] - start, matrix.col[inside]))
         return SparseSource(type(matrix)(entries, shape=(stop - start, self.shape[1])).tocsr())
 
-    def pieces(self, start: int, step: int) -> Iterator[tuple[int, LocalSource]]:
+    def pieces(self, start: int, step: int | None = None) -> Iterator[tuple[int, LocalSource]]:
+        step = step or self._piece_rows()
         if self._matrix.format == "csr":
             yield from super().pieces(start, step)
             return

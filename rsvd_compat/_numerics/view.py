@@ -1,6 +1,7 @@
 """A source's values centred and scaled, block by block, with no copy of the whole."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,6 +67,8 @@ class View:
             divided = weights / self.scale.T
             if np.isfinite(divided).all():
                 view, weights = View(self.center), divided
+        if source.is_lazy:  # The caller may change these before the product is computed.
+            view, weights = deepcopy((view, weights))
 
         def write(piece: LocalSource, start: int, out: Array) -> None:
             for rows, block in view.blocks(piece, start):
