@@ -5,19 +5,65 @@ import re
 
 import numpy as np
 
-from .._model.formula.tree import quote
+from .._model.errors import RError
+from .._model.formula.parser import parse
+from .._model.formula.tree import Call, Chain, Constant, Group, Name, Node, Unary, quote
 from .._model.missing import is_na
 from .._model.numbers import format_numbers
-from .value import NA_INTEGER, RValue
+from .value import NA_INTEGER, RValue, character, integer
 
 _OPERATOR = re.compile(r"[-+*/^:~!$@?]|[<>=!]=|[<>=]|<<?-|&&?|\|\|?|:::?|%[^%]*%")
 _UNSPACED = {"/", "^", ":", "%%", "%/%", "$", "@", "::", ":::"}
 _BRACKETS = {"[": "]", "[[": "]]"}
 _LONGEST_CONSTANT = 20
+# Each term of a formula is one more level of recursion for whatever walks the tree.
+_LONGEST_CALL = 500
 
 
 def to_language(text: str) -> RValue:
-    return RValue("symbol", text)
+    """A result's call as the tree that R holds, or as text if it is past the formula grammar."""
+    if len(text) > _LONGEST_CALL:
+        return character(text)
+    # A call with its formula's tilde taken out is itself the right-hand side of a formula.
+    plain = text.replace("(formula = ~", "(formula = ", 1)
+    try:
+        call = _tree(parse(f"~{plain}"))
+    except RError:
+        return character(text)
+    if plain != text:
+        call.data[1] = ("formula", _call("~", call.data[1][1]))
+    return call
+
+
+def _call(function: str, *arguments: RValue) -> RValue:
+    return RValue("language", [(None, item) for item in (RValue("symbol", function), *arguments)])
+
+
+def _tree(node: Node) -> RValue:
+    match node:
+        case Name():
+            return RValue("symbol", node.name)
+        case Constant() if node.logical:
+            return RValue(
+                "logical", integer(NA_INTEGER if node.text == "NA" else int(node.value)).data
+            )
+        case Constant() if node.text.endswith("L"):
+            return integer(int(node.value))
+        case Constant():
+            return RValue("double", np.array([node.value]))
+        case Group():
+            return _call("(", _tree(node.inner))
+        case Unary():
+            return _call(node.operator, _tree(node.operand))
+        case Chain():
+            left = _tree(node.first)
+            for link in node.links:
+                left = _call(link.operator, left, _tree(link.operand))
+            return left
+        case Call():
+            call = _call(node.function)
+            call.data += [(name, _tree(value)) for name, value in node.arguments]
+            return call
 
 
 def deparse(value: RValue) -> str:

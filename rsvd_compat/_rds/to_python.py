@@ -32,6 +32,7 @@ _BY_FIELDS: dict[tuple[str, ...], type[RList]] = {
     **dict.fromkeys([("d", "vt"), ("d", "u", "vt")], LaSvd),
     ("values", "vectors"): Eigen,
 }
+KNOWN_CLASSES = {*_BY_CLASS, "data.frame", "factor", "Date", "POSIXct", "loadings", "table"}
 _SCALAR_FIELDS = {"n.obs", "cutoff", "print.loadings"}
 _ATOMIC = ("logical", "integer", "double", "complex", "character")
 

@@ -8,6 +8,25 @@ import numpy as np
 # R's NA among integers and logicals.
 NA_INTEGER = -(2**31)
 
+# R's `typeof`, for each of rdata's names.
+TYPEOF = {
+    "LGL": "logical",
+    "INT": "integer",
+    "REAL": "double",
+    "CPLX": "complex",
+    "STR": "character",
+    "VEC": "list",
+    "SYM": "symbol",
+    "LANG": "language",
+    "LIST": "pairlist",
+    "NILVALUE": "NULL",
+    "CLO": "closure",
+    "BUILTIN": "builtin",
+    "ENV": "environment",
+    "GLOBALENV": "environment",
+    "EXPR": "expression",
+}
+
 
 @dataclass
 class RValue:
