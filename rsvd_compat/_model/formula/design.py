@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import filterfalse, product
 from typing import NamedTuple
 
 import numpy as np
@@ -33,15 +33,18 @@ class Block(NamedTuple):
 class _Names:
     """What each name in an expression stands for. A column is converted only once."""
 
-    def __init__(self, table: Table, fitting: bool) -> None:
-        self._table, self._fitting = table, fitting
+    def __init__(self, table: Table, learnt: dict[str, Learnt], fitting: bool) -> None:
+        self._table, self._learnt, self._fitting = table, learnt, fitting
         self._columns: dict[str, Value] = {}
 
     def __call__(self, node: Name) -> Value:
         name = node.name
+        # Whether 'T' is a column or TRUE is settled by the data of the fit.
+        if self._fitting and name in _BUILT_IN and name not in self._table.positions:
+            self._learnt[name] = _BUILT_IN[name]
+        if isinstance(constant := self._learnt.get(name), Value) and name in _BUILT_IN:
+            return constant
         if name not in self._table.positions:
-            if name in _BUILT_IN:
-                return _BUILT_IN[name]
             raise self._not_found(name, node.place)
         if name not in self._columns:
             try:
@@ -57,6 +60,8 @@ class _Names:
     def _not_found(self, name: str, place: Place) -> Exception:
         from difflib import get_close_matches
 
+        if name in self._table.names:
+            return place.error(f"{NO_MATCH}: {name!r} names several columns")
         if not self._fitting:
             return place.error(f"{NO_MATCH}: it lacks {name!r}")
         close = get_close_matches(name[:100], self._table.names[:1000], 1)
@@ -71,12 +76,16 @@ class Design:
         self, terms: Terms, table: Table, learnt: dict[str, Learnt], fitting: bool
     ) -> None:
         self._terms, self._table, self._fitting = terms, table, fitting
-        self._evaluator = Evaluator(_Names(table, fitting), learnt, fitting)
+        self._evaluator = Evaluator(_Names(table, learnt, fitting), learnt, fitting)
         self._values: dict[Variable, Value] = {}
         mains = [terms.variables[term[0]] for term in terms.terms if len(term) == 1]
         interactions = terms.terms[len(mains) :]
         self._mains = list(self._main_effects(mains))
-        self._others = set(terms.variables).difference(mains)
+        self._others = list(filterfalse(set(mains).__contains__, terms.variables))
+        for variable in self._others:
+            # A slip in a term that '-' removes is an error too.
+            if fitting and variable not in table.positions:
+                self._block(variable, allow_logical=True)
         self.blocks = self._mains + self._interactions(interactions)
 
     def missing(self) -> Iterator[tuple[list[str], NDArray[np.bool_]]]:
@@ -84,11 +93,12 @@ class Design:
         for numbers, labels in self._mains:
             if numbers.dtype.kind == "f" and np.isnan(numbers.min(initial=0)):
                 yield labels, np.isnan(numbers)
-        for variable in filter(self._others.__contains__, self._terms.variables):
+        for variable in self._others:
             if isinstance(variable, str) and variable in self._table.positions:
                 rows = self._table.missing(self._table.positions[variable])
             else:
-                rows = np.isnan(self._block(variable, allow_logical=True).numbers).any(axis=1)
+                cells = np.isnan(self._block(variable, allow_logical=True).numbers)
+                rows = np.asarray(cells.any(axis=1))
             if rows.any():
                 yield [label(variable)], rows[:, None]
 
@@ -116,7 +126,8 @@ class Design:
             reserve((self._table.count, width), REAL, "the interactions", copies=2)
         except TooLargeError as error:
             raise self._terms.start.error(f"cannot allocate vector: {error.reason}") from None
-        numbers, labels = np.ones((self._table.count, width), order="F"), []
+        numbers = np.ones((self._table.count, width), order="F")
+        labels: list[str] = []
         columns = {
             i: list(zip(block.labels, block.numbers.T, strict=True)) for i, block in factors.items()
         }

@@ -80,7 +80,7 @@ INFIX = {
     "*": _operator(np.multiply),
     "/": _operator(np.divide),
     "^": _operator(_power),
-    "%%": _operator(np.mod),
+    "%%": _operator(lambda x, y: x % y + 0.0),
     "%/%": _operator(_floor_divide),
     "<": _comparison(np.less),
     ">": _comparison(np.greater),
@@ -133,25 +133,26 @@ def _extreme(strict: np.ufunc, skipping_nan: np.ufunc) -> Function:
     def extreme(x: Value, /, *others: Value, na_rm: Value = FALSE) -> Value:
         pick = skipping_nan if scalar(na_rm, "na.rm") else strict
         result = _mapped(lambda *arrays: reduce(pick, arrays), x, *others)
-        _require_shape_of(x, result, "the first argument", allow_number=True)
-        return Value(result.numbers, x.logical and not others, x.colnames)
+        if x.numbers.ndim == 0 and others:
+            return _as_numeric(result)
+        numbers = _shaped_like(x, result, "the first argument")
+        return Value(numbers, x.logical and not others, x.colnames)
 
     return extreme
 
 
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     result = _mapped(lambda t, y, n: np.where(np.isnan(t), NA, np.where(t, y, n)), test, yes, no)
-    _require_shape_of(test, result, "'test'")
     used = ((yes, np.abs(test.numbers) > 0), (no, test.numbers == 0))
     logical = all(value.logical or not where.any() for value, where in used)
-    return Value(result.numbers, logical, test.colnames)
+    return Value(_shaped_like(test, result, "'test'"), logical, test.colnames)
 
 
-def _require_shape_of(model: Value, result: Value, what: str, allow_number: bool = False) -> None:
-    """R cuts or flattens the result to the shape of one argument, which no formula means."""
-    ranks = model.numbers.ndim, result.numbers.ndim
-    if ranks[0] != ranks[1] and not (allow_number and ranks == (0, 1)):
+def _shaped_like(model: Value, result: Value, what: str) -> Doubles:
+    """R cuts the result down to the shape of one argument. No formula means to lose values so."""
+    if result.numbers.size != model.numbers.size or model.numbers.ndim < result.numbers.ndim == 1:
         raise RError(f"variable lengths differ: {what} must be as large as the others")
+    return result.numbers.reshape(model.numbers.shape)
 
 
 def _as_numeric(x: Value) -> Value:

@@ -1,14 +1,16 @@
 """The matrix that a formula makes from the data of a fit, and from new data."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._numerics.arrays import Array
-from ..._numerics.blocks import BLOCK_ELEMENTS
 from ..errors import RError
 from ..labels import Labels
 from ..missing import NA
@@ -18,8 +20,10 @@ from .parser import parse
 from .rows import Omitted, Rows, check_na_action, select
 from .table import Table
 from .terms import Terms, expand
-from .tree import Place, deparse
+from .tree import Place, deparse, quote
 from .whole_column import Learnt
+
+_LONG = 2**14
 
 
 class FittedFormula(str):
@@ -103,23 +107,40 @@ def _incomplete(design: Design, rows: Rows, action: str) -> NDArray[np.bool_]:
 
 
 def _assemble(blocks: list[Block], rows: Rows, table: Table) -> Any:
-    labels = [label for block in blocks for label in block.labels]
+    labels = _labels(blocks)
     if rows.positions is not None:
         return named(_take_rows(blocks, rows.positions, len(labels)), rows.names, labels)
-    if len(blocks) == 1:
-        return named(blocks[0].numbers, rows.names, labels)
-    if len(rows.names) < BLOCK_ELEMENTS // 8:  # Copying short columns costs less than listing them.
-        return named(_side_by_side(blocks), rows.names, labels)
-    import pandas as pd
+    if _are_worth_keeping_apart(blocks):
+        return _frame(blocks, table.index, labels)
+    return named(_side_by_side(blocks), rows.names, labels)
 
-    columns = (column for block in blocks for column in block.numbers.T)
-    frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
-    frame.index, frame.columns = pd.Index(table.index), pd.Index(labels, dtype=object)
-    return frame
+
+def _labels(blocks: list[Block]) -> list[str]:
+    return list(chain.from_iterable(block.labels for block in blocks))
+
+
+def _are_worth_keeping_apart(blocks: list[Block]) -> bool:
+    """Short columns cost less to copy than to list one by one."""
+    return len(blocks) > 1 and len(blocks[0].numbers) >= _LONG
 
 
 def _side_by_side(blocks: list[Block]) -> Array:
+    if len(blocks) == 1:
+        return blocks[0].numbers
     return np.concatenate([block.numbers.T for block in blocks], dtype=np.float64).T
+
+
+def _frame(blocks: list[Block], index: Any, labels: Sequence[str]) -> Any:
+    import pandas as pd
+
+    if _are_worth_keeping_apart(blocks):
+        columns = (column for block in blocks for column in block.numbers.T)
+        frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    else:
+        frame = pd.DataFrame(_side_by_side(blocks), copy=False)
+    frame.index = pd.RangeIndex.from_range(index) if isinstance(index, range) else index
+    frame.columns = pd.Index(list(labels), dtype=object)
+    return frame
 
 
 def _take_rows(blocks: list[Block], positions: NDArray[np.intp], width: int) -> Array:
@@ -139,49 +160,42 @@ def _take_rows(blocks: list[Block], positions: NDArray[np.intp], width: int) -> 
     return taken
 
 
-def model_columns(formula: str | None, labels: Sequence[str], newdata: Any) -> Any:
+def model_columns(formula: str, labels: Sequence[str], newdata: Any) -> Any:
     """The columns of a fit that have these `labels`, for every row of `newdata`.
 
     As in R, columns that `newdata` has ready made under those labels are used as they are.
     """
-    rownames = None
-    if isinstance(newdata, NamedArray) and newdata.colnames is not None:
-        rownames, columns = newdata.rownames, np.asarray(newdata).T
-        table = Table(dict(zip(reversed(newdata.colnames), columns[::-1], strict=True)))
+    table = Table(newdata, is_new=True)
+    if all(map(table.positions.__contains__, labels)):
+        terms = Terms(list(labels), [(i,) for i in range(len(labels))], {}, Place("", 0))
+        made = Design(terms, table, {}, fitting=False).blocks
+        blocks = _in_order(made, list(map(quote, labels)))
+    elif isinstance(formula, FittedFormula):
+        made = Design(formula.terms, table, formula.learnt, fitting=False).blocks
+        blocks = _in_order(made, labels)
     else:
-        table = Table(newdata)
-    if isinstance(formula, FittedFormula) and not table.positions.keys() >= set(labels):
-        blocks = Design(formula.terms, table, formula.learnt, fitting=False).blocks
-        values = _in_order(blocks, labels)
-    else:
-        # Only the text is known, as of a fit that R saved. But a label is the text of its term.
-        values = _side_by_side([_from_label(label, table, formula) for label in labels])
-    if not table.is_pandas:
-        return named(values, rownames, labels)
-    return type(newdata)(values, index=newdata.index, columns=list(labels), copy=False)
+        terms = _from_labels(labels, table)
+        blocks = _in_order(Design(terms, table, {}, fitting=False).blocks, labels)
+    if table.is_pandas:
+        return _frame(blocks, newdata.index, labels)
+    return named(_side_by_side(blocks), getattr(newdata, "rownames", None), labels)
 
 
-def _in_order(blocks: list[Block], labels: Sequence[str]) -> Array:
-    made = Labels([label for block in blocks for label in block.labels])
-    if made == Labels(labels):
-        return _side_by_side(blocks)
+def _from_labels(labels: Sequence[str], table: Table) -> Terms:
+    """Terms for a fit of which only the text is known, such as one that R saved."""
+    # A label is the text of its term, unless the term is a matrix.
+    with suppress(RError):
+        return expand(parse("~" + " + ".join(labels)), table.dot)
+    absent = next(label for label in labels if label not in table.positions)
+    raise RError(f"{NO_MATCH}: it lacks {absent!r}")
+
+
+def _in_order(blocks: list[Block], labels: Sequence[str]) -> list[Block]:
+    made = _labels(blocks)
+    if made == list(labels):
+        return blocks
+    counts, positions = Counter(made), {label: i for i, label in enumerate(made)}
     for label in labels:
-        if made.count(label) != 1:
+        if counts[label] != 1:
             raise RError(f"{NO_MATCH}: the formula does not make one column {label!r} from it")
-    return _side_by_side(blocks)[:, [made.index(label) for label in labels]]
-
-
-def _from_label(label: str, table: Table, formula: str | None) -> Block:
-    if label in table.positions:
-        terms = Terms([label], [(0,)], {}, Place(label, 0))
-    elif formula is None:
-        raise RError(f"{NO_MATCH}: it lacks {label!r}")
-    else:
-        try:
-            terms = expand(parse("~" + label), table.dot)
-        except RError:
-            raise RError(f"{NO_MATCH}: it lacks {label!r}") from None
-    blocks = Design(terms, table, {}, fitting=False).blocks
-    if len(blocks) != 1 or len(blocks[0].labels) != 1:
-        raise RError(f"{NO_MATCH}: {label!r} is not one column of it")
-    return blocks[0]
+    return [Block(_side_by_side(blocks)[:, [positions[label] for label in labels]], list(labels))]

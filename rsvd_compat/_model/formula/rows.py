@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -52,6 +53,8 @@ def select(subset: object, names: Labels) -> Rows:
     if subset is None:
         return Rows(None, names)
     if isinstance(subset, slice):
+        if not all(isinstance(end, Integral | None) for end in (subset.start, subset.stop)):
+            raise RError("invalid subscript type: a slice in 'subset' must be of positions")
         return Rows(np.arange(len(names))[subset], names.take(subset))
     values, absent = _cells(subset)
     if values.dtype.kind == "b":

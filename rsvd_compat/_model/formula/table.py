@@ -17,6 +17,7 @@ from ..coerce import as_matrix, column_names
 from ..errors import RError
 from ..holders import is_a
 from ..labels import Labels
+from ..named import NamedArray
 from .elementwise import Value
 from .tree import Place
 
@@ -26,14 +27,17 @@ NOT_NUMERIC = "PCA applies only to numerical variables"
 class Table:
     """Columns by position. What it returns may be the caller's memory: never write to it."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, is_new: bool = False) -> None:
+        """`is_new` is for the data of `predict`, which may also be a matrix with column names."""
         if isinstance(data, np.ndarray) and data.dtype.names:
             data = {name: data[name] for name in data.dtype.names}
         self.is_pandas = is_a(data, "pandas", "DataFrame")
         self._is_frame = self.is_pandas or is_a(data, "polars", "DataFrame")
-        self._data = data
+        self._data, self._is_new = data, is_new
         if self._is_frame:
             self.names, self.count = list(column_names(data) or ()), len(data)
+        elif is_new and isinstance(data, NamedArray) and data.colnames:
+            self.names, self.count, self._data = list(data.colnames), len(data), np.asarray(data).T
         elif data is None or isinstance(data, Mapping):
             self.names = list(Labels(data or ()))
             self._data = [_as_array(*each) for each in (data or {}).items()]
@@ -51,8 +55,11 @@ class Table:
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        """Of duplicate names, R takes the first."""
-        return dict(zip(reversed(self.names), reversed(range(len(self.names))), strict=True))
+        """Of duplicate names, a fit takes the first as in R. In new data they match nothing."""
+        positions = dict(zip(reversed(self.names), reversed(range(len(self.names))), strict=True))
+        if self._is_new and len(positions) < len(self.names):
+            return {name: positions[name] for name, n in Counter(self.names).items() if n == 1}
+        return positions
 
     @cached_property
     def index(self) -> Any:
@@ -86,8 +93,11 @@ class Table:
 
     def block(self, start: int, stop: int) -> Array | None:
         """Neighbouring numeric columns as one array, if the frame can give them so."""
-        if not self._is_frame or stop - start < 2:
+        if stop - start < 2:
             return None
+        if not self._is_frame:
+            is_matrix = isinstance(self._data, np.ndarray) and self._data.dtype.kind in "iuf"
+            return self._data[start:stop].T if is_matrix else None
         frame = self._data
         if stop - start < len(self.names):
             frame = (frame.iloc if self.is_pandas else frame)[:, start:stop]
@@ -129,7 +139,7 @@ def _as_array(name: object, column: Any) -> Any:
     if array.ndim not in (1, 2):
         raise RError(f"invalid type for variable '{name}': it must be a vector or a matrix")
     # NumPy turns the numbers in a list into text if there is text beside them.
-    return np.array(column, dtype=object) if array.dtype.kind in "US" else array
+    return np.asanyarray(column, dtype=object) if array.dtype.kind in "US" else array
 
 
 def _common_length(columns: Sequence[Any]) -> int:
