@@ -93,6 +93,9 @@ def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) 
     right = None if y is None else _numbers(y, "y", correlate)
     if left is None or (left.is_vector and right is None):
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
+    if right or method != "pearson" or use != "everything":
+        for matrix in filter(None, (left, right)):
+            matrix.source.count_rows()
     _check_sizes(left, right, use, method, correlate)
     with Diagnosing(left):
         reserve((left.shape[1], (right or left).shape[1]), REAL, "the result", copies=2)
@@ -146,11 +149,18 @@ def _check_sizes(x: Matrix, y: Matrix | None, use: str, method: str, correlate: 
 
 def _complete_rows(x: Matrix, y: Matrix | None, required: bool) -> tuple[Matrix, Matrix | None]:
     arrays = [matrix.dense() for matrix in (x, y) if matrix]
-    keep = np.logical_not(np.any([np.isnan(a).any(axis=1) for a in arrays], axis=0))
+    keep = np.ones(x.shape[0], bool)
+    for a in arrays:  # NumPy is slow along short rows, so each order has its own way.
+        if a.flags.c_contiguous:
+            keep[np.flatnonzero(np.isnan(a)) // max(a.shape[1], 1)] = False
+        else:
+            keep &= ~np.isnan(a).any(axis=1)
     if required and not (keep.any() and x.source.size):
         raise RError("no complete element pairs: no row is free of missing values")
     if not keep.all():
-        arrays = [a[keep] if a.flags.c_contiguous else a.T.compress(keep, axis=1).T for a in arrays]
+        arrays = [
+            a.compress(keep, 0) if a.flags.c_contiguous else a.T.compress(keep, 1).T for a in arrays
+        ]
     return replace(x, source=ArraySource(arrays[0])), y and replace(
         y, source=ArraySource(arrays[1])
     )
@@ -166,7 +176,7 @@ def _all_rows(
         found = pearson(x.source, y.source if y else None)
     # Finite variances prove that nothing is missing, which saves a pass.
     gaps = None
-    if not found or np.isnan(found.x_variance.sum() + found.y_variance.sum()):
+    if not found or found.count < 2 or np.isnan(found.x_variance.sum() + found.y_variance.sum()):
         x_gaps = _incomplete_columns(x, "x", missing_allowed)
         y_gaps = x_gaps if y is None else _incomplete_columns(y, "y", missing_allowed)
         gaps = x_gaps[:, None] | y_gaps
@@ -183,10 +193,8 @@ def _all_rows(
 
 
 def _incomplete_columns(matrix: Matrix, name: str, allowed: bool) -> Array:
-    if not matrix.source.size:
-        return np.zeros(matrix.shape[1], bool)
     gaps: Array = matrix.source.fold_blocks(
-        lambda block: np.isnan(block.max(axis=0)), np.logical_or
+        lambda block: np.isnan(block.max(axis=0, initial=0.0)), np.logical_or
     )
     if not allowed and gaps.any():
         place = name_column(matrix.colnames, int(gaps.argmax()))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -11,7 +12,6 @@ from .._model.coerce import Matrix, name_column
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.formula import model_matrix
-from .._model.holders import is_frame
 from .._model.labels import numbered
 from .._model.missing import NA
 from .._model.named import NamedArray, named
@@ -21,6 +21,7 @@ from .._model.printing import format_matrix, format_value
 from .._model.rlist import RList
 from .._numerics.arrays import EPS, Reals
 from .._numerics.eigen import hermitian_eigen
+from .._numerics.threads import single_threaded_blas
 from .._numerics.view import View
 from .loadings import Loadings, as_loadings, format_loadings
 from .loadings import loadings as loadings
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _NA_OMIT: Any = Default("na.omit")
 _IMPORTANCE = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
+_BRIEFLY_THREADED = range(16, 1025)
 _CALL_WIDTH = 60
 _UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | [-+*] |$)", re.DOTALL)
 
@@ -145,20 +147,24 @@ def princomp(
     Murder 0.5358995  0.4181809
     Rape   0.5434321 -0.1673186
     """
-    if isinstance(x, str) and data is None and (is_frame(cor) or isinstance(cor, Mapping)):
+    if isinstance(x, str) and data is None and not np.isscalar(cor):
         data, cor = cor, False
     cor, scores, fix_sign = flag(cor, "cor"), flag(scores, "scores"), flag(fix_sign, "fix_sign")
-    options = {"cor": cor and "TRUE", "scores": not scores and "FALSE"}
-    options["covmat"] = covmat is not None and "covmat"
-    rows, signs = (
-        {"subset": subset is not None and "subset"},
-        {"fix_sign": not fix_sign and "FALSE"},
-    )
+    texts = {
+        "data": data is not None and "data",
+        "subset": subset is not None and "subset",
+        "na.action": na_action is not _NA_OMIT and (na_action or "NULL"),
+        "cor": cor and "TRUE",
+        "scores": not scores and "FALSE",
+        "covmat": covmat is not None and "covmat",
+        "fix_sign": not fix_sign and "FALSE",
+    }
     if not isinstance(x, str):
         if data is not None or na_action is not _NA_OMIT:
-            raise RError(f"'data' and 'na_action' need a formula: {DROP_ROWS}")
+            raise TypeError(f"'data' and 'na_action' need a formula: {DROP_ROWS}")
         fit = _fit(None if x is None else observations(x, subset), covmat, cor, scores, fix_sign)
-        fit.call = _deparse({"x": x is not None and "x", **options, **rows, **signs})
+        in_order = {name: texts[name] for name in ("cor", "scores", "covmat", "subset", "fix_sign")}
+        fit.call = _deparse({"x": x is not None and "x", **in_order})
         return fit
 
     action = "na.omit" if na_action is _NA_OMIT else na_action
@@ -166,13 +172,8 @@ def princomp(
     fit = _fit(observations(model.data, None), covmat, cor, scores, fix_sign)
     if fit.scores is not None:
         fit.scores = model.restore_rows(fit.scores)
-    given = {"formula": model.formula, "data": data is not None and "data", **rows}
-    given["na.action"] = na_action is not _NA_OMIT and (action or "NULL")
-    fit.call, fit.na_action, fit._formula = (
-        _deparse(given | options | signs),
-        model.na_action,
-        model.formula,
-    )
+    fit.call = _deparse({"formula": model.formula, **texts})
+    fit.na_action, fit._formula = model.na_action, model.formula
     return fit
 
 
@@ -185,7 +186,9 @@ def _fit(
         spread = spread_of(matrix)
     else:
         raise RError("argument \"x\" is missing, with no default: give 'x' or 'covmat'")
-    with np.errstate(all="ignore"):
+    # BLAS's threads spin for a while after their work, which would slow the threaded scores.
+    alone = scores and matrix and matrix.shape[1] in _BRIEFLY_THREADED
+    with np.errstate(all="ignore"), single_threaded_blas() if alone else nullcontext():
         sdev, vectors, scale = _components(spread, cor)
     if fix_sign:
         vectors *= np.where(vectors[0] < 0, -1.0, 1.0)

@@ -45,6 +45,7 @@ def observations(x: object, subset: object) -> Matrix:
     matrix = _real(x, "x", _NOT_FINITE)
     if subset is None:
         return matrix
+    matrix.source.count_rows()
     rows = select(subset, matrix.rownames or Labels(range(1, matrix.shape[0] + 1))).positions
     assert rows is not None
     if (rows < 0).any():
@@ -59,7 +60,16 @@ def observations(x: object, subset: object) -> Matrix:
 
 def spread_of(matrix: Matrix) -> Spread:
     """The covariances of the data, with divisor `n`."""
-    count, width = matrix.shape
+    _check_shape(*matrix.shape)
+    with Diagnosing(matrix, _NOT_FINITE, DROP_ROWS):
+        covariance, mean = population_covariance(matrix.source)
+        _check_shape(*matrix.shape)  # A Dask collection may have been counted only now.
+        if not np.isfinite(covariance.x_variance).all():
+            check_finite(matrix.source)
+    return Spread(covariance, named(mean, matrix.colnames), matrix.colnames, is_given=False)
+
+
+def _check_shape(count: int, width: int) -> None:
     if count < width:
         raise RError(
             "'princomp' can only be used with more units than variables: "
@@ -69,11 +79,6 @@ def spread_of(matrix: Matrix) -> Spread:
         raise RError("0 x 0 matrix: 'x' has no columns")
     if count == 1:
         raise RError(f"{NOT_FINITE}: one observation has no variance")
-    with Diagnosing(matrix, _NOT_FINITE, DROP_ROWS):
-        covariance, mean = population_covariance(matrix.source)
-        if not np.isfinite(covariance.x_variance).all():
-            check_finite(matrix.source)
-    return Spread(covariance, named(mean, matrix.colnames), matrix.colnames, is_given=False)
 
 
 def given_spread(covmat: Any, data: Matrix | None) -> Spread:

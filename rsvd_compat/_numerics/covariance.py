@@ -108,7 +108,9 @@ def _safe_units(x: Source, variances: Reals) -> Reals | None:
     if low < variances.min(initial=1.0) and variances.max(initial=1.0) < high:
         return None
     doubtful = np.flatnonzero(~((variances > low) & (variances < high)))
-    sizes = x.fold_blocks(lambda block: np.abs(block[:, doubtful]).max(axis=0), np.maximum)
+    sizes = x.fold_blocks(
+        lambda block: np.abs(block[:, doubtful]).max(axis=0, initial=0.0), np.maximum
+    )
     # Of the other doubtful columns, each is constant or has a value that is not finite.
     extreme = np.isfinite(sizes) & (sizes > 0) & ((sizes < 1e-100) | (sizes > 1e100))
     if not extreme.any():
@@ -124,12 +126,12 @@ def _in_units(x: Source, units: Reals) -> Source:
 
 
 def _unscaled(x: Source, y: Source | None) -> Covariance:
-    count = x.shape[0]
     if x.size * (y or x).shape[1] <= _EXTENDED_PRODUCTS:
         return _in_extended_precision(x.dense(), y.dense() if y else None)
     if y is not None:
         return _between(x.dense(), y.dense())
-    return of_itself(mirrored(cross_moments(x).upper, count - 1), count)
+    moments = cross_moments(x)
+    return of_itself(mirrored(moments.upper, moments.count - 1), moments.count)
 
 
 def mirrored(upper: Reals, divisor: float = 1.0) -> Reals:

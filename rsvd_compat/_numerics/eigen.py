@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy import linalg
 
-from .arrays import EPS, Array, Reals
+from .arrays import EPS, Array, Reals, binary_scale
 from .fortran import integers, lapack, typed
 from .tridiagonal import UNBLOCKED_ORDER, Tridiagonal, tridiagonalise, tridiagonalise_as_reference
 
@@ -91,8 +91,12 @@ def _driver(a: Array) -> Literal["ev", "evr"]:
 def general_eigen(a: Array, *, only_values: bool = False) -> tuple[Array, Array | None]:
     """Eigenvalues by decreasing modulus, and their vectors, of a finite square matrix."""
     geev, workspace = (getattr(linalg.lapack, typed(a, name)) for name in ("geev", "geev_lwork"))
+    # The dgeev of OpenBLAS 0.3.30 rescales an extreme matrix and does not scale the values back.
+    size = np.abs(a).max()
+    unit = 1.0 if _UNSCALED[0] < size < _UNSCALED[1] else binary_scale(size)
     wanted = {"compute_vl": False, "compute_vr": not only_values}
-    *parts, _, vectors, info = geev(a, lwork=int(workspace(len(a), **wanted)[0].real), **wanted)
+    lwork = int(workspace(len(a), **wanted)[0].real)
+    *parts, _, vectors, info = geev(a / unit, lwork=lwork, **wanted)
     if info:
         raise linalg.LinAlgError("the QR algorithm did not converge")
     values = parts[0]
@@ -102,7 +106,7 @@ def general_eigen(a: Array, *, only_values: bool = False) -> tuple[Array, Array 
         if not only_values:
             vectors = _conjugate_pairs(vectors, np.flatnonzero(parts[1] > 0))
     order = np.argsort(-np.abs(values), kind="stable")
-    return values[order], None if only_values else vectors[:, order]
+    return values[order] * unit, None if only_values else vectors[:, order]
 
 
 def _conjugate_pairs(packed: Reals, first: Array) -> Array:

@@ -29,7 +29,7 @@ def _signs_are_quicker(x: Array, y: Array | None) -> bool:
         (width, width * (width + 1) / 2) if y is None else (width + len(y), width * len(y))
     )
     products = 1 if x.all() and (y is None or y.all()) else 4
-    signs = count**2 * (0.25 * columns + 0.01 * pairs) * products
+    signs = count**2 * (0.5 * columns + 0.003 * pairs) * products
     return bool(signs < 200_000 + 20 * count * pairs) and count < 2**20
 
 

@@ -12,16 +12,20 @@ from .covariance import SAFE_VARIANCES, Covariance, mirrored, shifted_sums
 from .pairs import measure_pairs, of_centred_rows
 
 _MAX_CANCELLATION = 1e3
+_TINY = 1e-120
 
 
 def pairwise_pearson(x: Reals, y: Reals | None) -> Covariance:
     """Covariances over each pair's complete rows; exactly zero for a column constant on them."""
     count, cross, x_sums, x_squares, *of_y = shifted_sums(x, y, _within if y is None else _between)
     if y is None:
-        count, cross = mirrored(count), mirrored(cross)
-    y_sums, y_squares = of_y or (x_sums.T, x_squares.T)
-    x_variance, x_sound = _variance(count, x_sums, x_squares)
-    y_variance, y_sound = _variance(count, y_sums, y_squares) if of_y else (x_variance.T, x_sound.T)
+        count, cross, y_sums = mirrored(count), mirrored(cross), x_sums.T
+        x_variance, x_sound = _variance(x, count, x_sums, x_squares)
+        y_variance, y_sound = x_variance.T, x_sound.T
+    else:
+        y_sums, y_squares = of_y
+        x_variance, x_sound = _variance(x, count, x_sums, x_squares)
+        y_variance, y_sound = (a.T for a in _variance(y, count.T, y_sums.T, y_squares.T))
     cross -= x_sums * y_sums / count
     cross /= count - 1
     result = Covariance(cross, x_variance, y_variance, count)
@@ -53,11 +57,17 @@ def _take_out_nan(block: Reals) -> Reals:
     return present.astype(REAL)
 
 
-def _variance(count: Reals, sums: Reals, squares: Reals) -> tuple[Reals, Array]:
-    """The variances, and which of them can be trusted."""
+def _variance(x: Reals, count: Reals, sums: Reals, squares: Reals) -> tuple[Reals, Array]:
+    """A row of variances for each column of `x`, and which of them can be trusted."""
     centred = squares - sums * sums / count
     low, high = SAFE_VARIANCES
     sound = (centred * _MAX_CANCELLATION > squares) & (centred > low) & (squares < high)
+    # Squares that sum to zero prove a constant, unless they may have underflowed.
+    zero = (squares == 0) & (count > 1)
+    for column in np.flatnonzero(zero.any(axis=1)):
+        sizes = np.abs(x[:, column])
+        if not ((sizes > 0) & (sizes < _TINY)).any():
+            sound[column] |= zero[column]
     return centred / (count - 1), sound
 
 
