@@ -65,7 +65,7 @@ class Components:
         """The scores on the first `count` components, with their row names."""
         if self.scores is None:
             raise RError(self.no_scores)
-        return self.scores[:, :count]
+        return getattr(self.scores, "iloc", self.scores)[:, :count]  # they may be a Dask frame
 
 
 def component_count(value: object, name: str, least: int, most: float) -> int:

@@ -107,13 +107,16 @@ def reconstruction_error(fit: Fit, k: int) -> float:
     kept = parts.weights.shape[1]
     k = component_count(k, "k", 0, kept)
     if isinstance(fit, Princomp) and parts.scores is not None:
-        return _error_from_scores(np.asarray(parts.scores)[:, k:], parts.directions[:, k:])
+        # Given `covmat`, the scores are correlated and their variances are not `sdev**2`.
+        products, rows = _cross_products(parts.scores)
+        dropped = parts.directions[:, k:]
+        return float(np.sum(products[k:, k:] * (dropped.T @ dropped)) / rows)
     # The scores are uncorrelated, so each component's loss adds to the others'.
     lost = np.square(np.abs(parts.directions[:, k:] * parts.sdev[k:kept])).sum()
     lost += _variance_beyond_rank(parts)
     if isinstance(fit, Princomp):
         return float(lost)
-    rows = np.count_nonzero(~np.isnan(np.asarray(parts.first_scores(1))))
+    _, rows = _cross_products(parts.first_scores(1))
     return float(lost * max(rows - 1, 1) / rows)
 
 
@@ -144,11 +147,16 @@ def _combine(
     return with_row_names(values, matrix, variables)  # type: ignore[no-any-return]
 
 
-def _error_from_scores(scores: Array, directions: Array) -> float:
-    """Right even if the scores are correlated, as they are when `princomp` was given `covmat`."""
-    if np.isnan(scores[:, :1]).any():
-        scores = scores[~np.isnan(scores[:, 0])]
-    return float(np.sum((scores.T @ scores) * (directions.T @ directions)) / len(scores))
+def _cross_products(scores: Any) -> tuple[Array, int]:
+    """`scores.T @ scores` over the rows that are not NA, and how many those are."""
+
+    def summarise(block: Array) -> tuple[Array, int]:
+        missing = np.isnan(block[:, 0])
+        block[missing] = 0
+        return multiply(block.T, block), len(block) - int(missing.sum())
+
+    source = as_matrix(scores).source
+    return source.fold_blocks(summarise, lambda a, b: (a[0] + b[0], a[1] + b[1]))
 
 
 def _variance_beyond_rank(parts: Components) -> float:
@@ -158,11 +166,12 @@ def _variance_beyond_rank(parts: Components) -> float:
     units = np.abs(parts.scale)
     if not dropped.any() or (units == units[0]).all():
         return float(np.square(dropped * units[0]).sum())
-    if not np.isclose(np.square(parts.sdev).sum(), len(units), rtol=1e-10):
+    # Each standardised variable has variance 1, and what the kept components lack is the rest.
+    rest = 1 - np.square(np.abs(parts.weights * parts.sdev[:kept])).sum(axis=1)
+    total, slack = np.square(dropped).sum(), 1e-10 * len(units)
+    if abs(rest.sum() - total) > slack or rest.min() < -slack:
         raise RError(
             "the error in the data's units needs the loadings that 'rank' or 'tol' dropped, "
             "since 'scale' was a vector: refit without them"
         )
-    # Each standardised variable has variance 1, and what the kept components lack is the rest.
-    held = np.square(np.abs(parts.weights * parts.sdev[:kept])).sum(axis=1)
-    return float(np.square(units) @ np.clip(1 - held, 0, np.square(dropped).sum()))
+    return float(np.square(units) @ np.clip(rest, 0, total))

@@ -35,8 +35,12 @@ class Labels(Sequence[str]):
         if isinstance(indexer, slice):
             whole = indexer.indices(len(self)) == (0, len(self), 1)
             return self if whole else Labels(source[indexer])
-        chosen = np.asarray(indexer)
-        positions = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
+        positions = np.asarray(indexer)
+        if positions.dtype == bool or not positions.size:
+            positions = np.arange(len(self))[indexer]
+        elif not -len(self) <= positions.min() <= positions.max() < len(self):
+            raise IndexError(f"subscript out of bounds: there are {len(self)} names")
+        positions = positions.astype(np.intp, casting="same_kind")
         if isinstance(source, tuple):
             return Labels([source[position] for position in positions.tolist()])
         if isinstance(source, range):
@@ -67,6 +71,8 @@ class Labels(Sequence[str]):
     def __getitem__(self, key: Any) -> "str | Labels":
         if isinstance(key, slice) or np.ndim(key):
             return self.take(key)
+        if "_strings" in vars(self):
+            return self._strings[key]  # type: ignore[no-any-return]
         position = range(len(self))[key]
         return Labels(self._source[position : position + 1])._strings[0]
 
@@ -83,11 +89,17 @@ class Labels(Sequence[str]):
         return self._strings.index(value, start, len(self) if stop is None else stop)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, Labels) and self._source is other._source:
-            return True
         if not isinstance(other, Labels | list | tuple):
             return NotImplemented
-        return len(self) == len(other) and self._strings == tuple(other)
+        if len(self) != len(other):
+            return False
+        if isinstance(other, Labels):
+            # Arithmetic compares its operands' labels, which should not make it read them all.
+            if _same_source(self._source, other._source):
+                return True
+            if self and self[0] != other[0]:
+                return False
+        return self._strings == tuple(other)
 
     def __hash__(self) -> int:
         return hash(self._strings)
@@ -107,6 +119,14 @@ class Labels(Sequence[str]):
 def numbered(prefix: str, count: int) -> Labels:
     """The labels `prefix`1 to `prefix``count`, such as PC1, PC2, PC3."""
     return Labels([f"{prefix}{number}" for number in range(1, count + 1)])
+
+
+def _same_source(left: Any, right: Any) -> bool:
+    if left is right or (isinstance(left, range) and isinstance(right, range) and left == right):
+        return True
+    if type(left) is not type(right) or not hasattr(left, "dtype") or left.dtype != right.dtype:
+        return False
+    return bool(left.equals(right) if hasattr(left, "equals") else np.array_equal(left, right))
 
 
 def _as_string(label: object) -> str:

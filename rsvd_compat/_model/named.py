@@ -1,6 +1,6 @@
 """An array with R's names, which after any operation are right or absent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .dimnames import Dimnames, after_indexing, in_common, of_product, resolve
 from .errors import RError
 from .labels import Labels
+from .numbers import r_round
 from .printing import format_value
 
 if TYPE_CHECKING:
@@ -17,10 +18,41 @@ if TYPE_CHECKING:
 
 # NumPy functions that work only through the methods, indexing and ufuncs that keep names right.
 _KEEP_NAMES = {
-    *(np.transpose, np.swapaxes, np.moveaxis, np.flip, np.flipud, np.fliplr, np.copy),
+    *(np.transpose, np.swapaxes, np.moveaxis, np.flip, np.flipud, np.fliplr),
     *(np.round, np.around, np.clip, np.real, np.imag, np.nan_to_num),
 }
 _WRITE_TO_FIRST = {np.copyto, np.put, np.putmask, np.place, np.put_along_axis, np.fill_diagonal}
+
+
+def _keeping_everything(method: str) -> Callable[..., Any]:
+    def keep(self: "NamedArray", *args: Any, **options: Any) -> Any:
+        state = self._state()
+        result = getattr(np.ndarray, method)(self, *args, **options)
+        if method == "round" and type(result) is np.ndarray:
+            result = result.view(type(self))
+        if not isinstance(result, NamedArray) or result.shape != self.shape:
+            return result
+        if result.dtype.kind != self.dtype.kind:
+            state["_scaled"] = {}
+        return result._restore(state)
+
+    return keep
+
+
+def _changing_values(method: str, *, reorders: bool = False) -> Callable[..., None]:
+    def change(self: "NamedArray", *args: Any, **options: Any) -> None:
+        getattr(np.ndarray, method)(self, *args, **options)
+        self._root._writes += 1
+        self._root._sorts += reorders
+
+    return change
+
+
+def _complex_part(name: str) -> property:
+    def read(self: "NamedArray") -> Any:
+        return getattr(np.ndarray, name).__get__(self)._restore({"_dimnames": self._dimnames})
+
+    return property(read, lambda self, value: np.copyto(read(self), value, casting="unsafe"))
 
 
 class NamedArray(np.ndarray[Any, np.dtype[Any]]):
@@ -28,7 +60,8 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
 
     Values behave as in NumPy, and names never align anything. Indexing, transposing, copying,
     elementwise work, rounding and `@` keep the names; anything else drops them. Assigning to
-    elements keeps them, as in R. Two lists in an index select a block if either holds names.
+    elements keeps them, as in R, unless it moves a part of the array to another place in it.
+    Two lists in an index select a block if either holds names.
 
     Attributes
     ----------
@@ -53,10 +86,11 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     _labels: Dimnames | None = None
     _scaling: dict[str, Any] | None = None
     # Views share their values, so a change made through one must reach the others. The array
-    # that the views come from counts the changes; names and scaling note the count they saw.
+    # that the views come from counts the changes; names and scaling note the count they saw,
+    # and the layout, which `resize` and assigning to `shape` change.
     _sorts = _writes = 0
-    _labels_stamp: tuple[int, tuple[int, ...]] | None = None
-    _scaling_stamp: tuple[int, tuple[int, ...]] | None = None
+    _labels_stamp: object = None
+    _scaling_stamp: object = None
 
     @property
     def rownames(self) -> Labels | None:
@@ -123,23 +157,31 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
 
     @property
     def _dimnames(self) -> Dimnames:
-        if self._labels is None or self._labels_stamp != (self._root._sorts, self.shape):
+        if self._labels is None or self._labels_stamp != (
+            self._root._sorts,
+            self.shape,
+            self.strides,
+        ):
             return (None,) * self.ndim
         return self._labels
 
     @_dimnames.setter
     def _dimnames(self, dimnames: Dimnames | None) -> None:
-        self._labels, self._labels_stamp = dimnames, (self._root._sorts, self.shape)
+        self._labels, self._labels_stamp = dimnames, (self._root._sorts, self.shape, self.strides)
 
     @property
     def _scaled(self) -> dict[str, Any]:
-        if self._scaling is None or self._scaling_stamp != (self._root._writes, self.shape):
+        if self._scaling is None or self._scaling_stamp != (
+            self._root._writes,
+            self.shape,
+            self.strides,
+        ):
             return {}
         return self._scaling
 
     @_scaled.setter
     def _scaled(self, scaling: dict[str, Any]) -> None:
-        self._scaling, self._scaling_stamp = scaling, (self._root._writes, self.shape)
+        self._scaling, self._scaling_stamp = scaling, (self._root._writes, self.shape, self.strides)
 
     def _rename(self, what: str, ndim: int, axis: int, labels: Iterable[object] | None) -> None:
         if self.ndim != ndim:
@@ -176,8 +218,24 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         return result
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(resolve(key, self._dimnames), value)
-        self._root._writes += 1
+        dimnames = self._dimnames
+        key = resolve(key, dimnames)
+        super().__setitem__(key, value)
+        root = self._root
+        root._writes += 1
+        if isinstance(value, NamedArray) and value._root is root and not _is_at(self, key, value):
+            # Values moved within the array, as in a shuffle, and left their names behind.
+            unmoved = [
+                labels
+                for labels, given in zip(
+                    after_indexing(dimnames, key) or (), value._dimnames, strict=False
+                )
+                if labels is given
+            ]
+            root._sorts += 1
+            self._dimnames = tuple(
+                labels if any(labels is kept for kept in unmoved) else None for labels in dimnames
+            )
 
     def __iter__(self) -> Iterator[Any]:
         return iter(np.asarray(self)) if self.ndim < 2 else (self[i] for i in range(len(self)))
@@ -204,13 +262,19 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
             wrapped.append(value)
         return tuple(wrapped) if isinstance(result, tuple) else wrapped[0]
 
+    def __round__(self, digits: int = 0) -> "NamedArray":
+        """R's `round`, which differs from NumPy's `.round()` on decimal ties."""
+        values = np.array(self)
+        if values.dtype.kind != "b":
+            for part in (values.real, values.imag) if np.iscomplexobj(values) else (values,):
+                part[...] = r_round(part, digits)
+        return _rebuild(type(self), values, self._state())
+
     def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
         result = super().__array_function__(func, types, args, kwargs)
         output = kwargs.get("out")
         _note_writes([output, *args[: func in _WRITE_TO_FIRST]])
-        if func is np.copy or func not in _KEEP_NAMES:
-            return result if result is output or func is np.copy else _plain(result)
-        return result
+        return result if func in _KEEP_NAMES or result is output else _plain(result)
 
     # Copies and pickles
 
@@ -221,32 +285,10 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         return self.__reduce__()
 
     if not TYPE_CHECKING:  # type checkers keep NumPy's own signatures for these
-
-        def _keeping_everything(method):
-            def keep(self, *args, **options):
-                result = getattr(np.asarray(self), method)(*args, **options)
-                if options.get("out") is not None or not options.get("subok", True):
-                    _note_writes([options.get("out")])
-                    return options.get("out", result)
-                if not isinstance(result, np.ndarray) or result.shape != self.shape:
-                    return result
-                if np.may_share_memory(result, self):
-                    return self
-                return _rebuild(type(self), result, self._state())
-
-            return keep
-
-        def _changing_values(method, *, reorders=False):
-            def change(self, *args, **options):
-                getattr(np.ndarray, method)(self, *args, **options)
-                self._root._writes += 1
-                self._root._sorts += reorders
-
-            return change
-
         copy, __copy__, __deepcopy__, astype, round = map(
             _keeping_everything, ["copy", "__copy__", "__deepcopy__", "astype", "round"]
         )
+        real, imag = _complex_part("real"), _complex_part("imag")
         fill, put = _changing_values("fill"), _changing_values("put")
         sort = _changing_values("sort", reorders=True)
         partition = _changing_values("partition", reorders=True)
@@ -270,12 +312,12 @@ def named(values: ArrayLike, *dimnames: Iterable[object] | None) -> NamedArray:
     """Wrap `values` without copying, with labels or None for each axis."""
     array = np.asarray(values).view(NamedArray)
     if dimnames:
-        array._labels, array._labels_stamp = _checked(dimnames, array.shape), (0, array.shape)
+        array._dimnames = _checked(dimnames, array.shape)
     return array
 
 
 def _checked(dimnames: Iterable[Any], shape: tuple[int, ...]) -> Dimnames:
-    checked = []
+    checked: list[Labels | None] = []
     for labels, extent in zip(dimnames, shape, strict=True):
         if labels is not None:
             if type(labels) is not Labels:
@@ -291,6 +333,11 @@ def _checked(dimnames: Iterable[Any], shape: tuple[int, ...]) -> Dimnames:
 
 def _rebuild(kind: type[NamedArray], values: NDArray[Any], state: dict[str, Any]) -> NamedArray:
     return values.view(kind)._restore(state)
+
+
+def _is_at(array: NamedArray, key: Any, value: NamedArray) -> bool:
+    """Whether `value` is the view `array[key]` itself, as in `array[key] *= 2`."""
+    return np.asarray(np.asarray(array)[key]).__array_interface__ == value.__array_interface__
 
 
 def _plain(value: Any) -> Any:

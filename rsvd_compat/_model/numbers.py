@@ -176,4 +176,4 @@ def _digits_near_a_tie(size: float, digits: int) -> tuple[int, int]:
 def _extended(value: Fraction) -> Fraction:
     leading = Fraction(2) ** (value.numerator.bit_length() - value.denominator.bit_length())
     last_bit = leading / 2 ** (63 if value >= leading else 64)
-    return round(value / last_bit) * last_bit
+    return Fraction(round(value / last_bit) * last_bit)

@@ -8,6 +8,7 @@ import numpy as np
 from .._functions.components import Components, Fit
 from .._functions.princomp import Princomp
 from .._model.arguments import describe, flag, number
+from .._model.coerce import as_matrix
 from .._model.errors import RError
 from .._model.labels import Labels
 from .canvas import (
@@ -27,7 +28,7 @@ from .spacing import separate, widen_to_hold
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.text import Annotation, Text
+    from matplotlib.text import Annotation
 
 _MOST_ROW_LABELS = 200
 _MOST_VARIABLE_LABELS = 30
@@ -99,13 +100,14 @@ def biplot(
     """
     parts = Components.of(fit, "biplot")
     chosen = chosen_components(parts, choices)
-    rownames = getattr(parts.first_scores(1), "rownames", None)
+    scores = as_matrix(parts.first_scores(max(chosen) + 1))
+    rownames, points = scores.rownames, scores.dense()
     if np.iscomplexobj(parts.weights):
         raise RError("biplots are not defined for complex PCA")
-    n = len(parts.scores)
+    n = len(points)
     count = fit.n_obs if isinstance(fit, Princomp) else n
     observations, variables = coordinates(
-        parts, chosen, count, number(scale, "scale"), flag(pc_biplot, "pc_biplot")
+        parts, chosen, points, count, number(scale, "scale"), flag(pc_biplot, "pc_biplot")
     )
     limits = frame(observations, variables, _positive(expand, "expand"), xlim, ylim)
     tips = variables / limits.ratio
@@ -122,15 +124,17 @@ def biplot(
     texts = _draw_observations(ax, observations, row_labels, coloured, 8 * sizes[0])
     if var_axes:
         _draw_variables(ax, tips, list(variable_labels), colours[1])
-    names = _label_variables(ax, tips, variable_labels, colours[1], 10 * sizes[1])
+    names = [
+        _label(ax, label, tips[i], color=colours[1], size=10 * sizes[1], **halo())
+        for i, label in variable_labels.items()
+    ]
     ax.set(xlim=_with_margin(limits.xlim), ylim=_with_margin(limits.ylim), box_aspect=1)
     _add_second_axes(ax, limits.ratio, colours[1])
     first, second = parts.names.take(chosen)
     set_titles(ax, main, first if xlab is None else xlab, second if ylab is None else ylab)
     if xlim is None and ylim is None:
-        widen_to_hold(ax, [*texts, *names[:_MOST_VARIABLE_LABELS]])
-    if len(names) <= _MOST_VARIABLE_LABELS:
-        separate(ax, names)
+        widen_to_hold(ax, [*names, *texts])
+    separate(ax, names, texts)
     return ax
 
 
@@ -173,20 +177,20 @@ def _with_margin(limits: Limits) -> Limits:
 
 def _draw_observations(
     ax: "Axes", points: Points, labels: Labels | None, groups: list[Group], size: float
-) -> "list[Text]":
+) -> "list[Annotation]":
     texts, keys = [], []
-    complete = ~np.isnan(points).any(axis=1)
+    complete = ~np.isnan(points[:, 0])
     for group in groups:
         rows = group.rows[complete[group.rows]]
         dots = points[rows if labels is None else []]  # with labels, only a key for the legend
         keys.append(draw_dots(ax, dots, len(points), color=group.colour))
         if labels is not None:
-            style = {"color": group.colour, "size": size, "clip_on": True, **AS_TYPED}
-            for (x, y), label in zip(points[rows], labels.take(rows), strict=True):
-                texts.append(ax.text(x, y, label, ha="center", va="center", **style))
+            texts += [
+                _label(ax, label, point, color=group.colour, size=size)
+                for point, label in zip(points[rows], labels.take(rows), strict=True)
+            ]
     if names := [group.name for group in groups if group.name is not None]:
-        columns = -(-len(names) // 25)
-        add_legend(ax, keys, names, loc="upper left", bbox_to_anchor=(1.1, 1), ncols=columns)
+        add_legend(ax, keys, names, gap=0.55)
     return texts
 
 
@@ -197,23 +201,18 @@ def _draw_variables(ax: "Axes", tips: Points, labelled: list[int], colour: str) 
         draw_arrows(
             ax, origin, np.delete(steps, labelled, 0), color=colour, width=0.006, alpha=faint
         )
-    draw_arrows(ax, origin, steps[labelled], color=colour, width=0.013)
+    draw_arrows(ax, origin, steps[labelled], color=colour, width=0.013, zorder=3)
 
 
-def _label_variables(
-    ax: "Axes", tips: Points, labels: dict[int, str], colour: str, size: float
-) -> "list[Annotation]":
-    style = {"color": colour, "size": size, "ha": "center", "va": "center", **halo(), **AS_TYPED}
-    return [
-        ax.annotate(label, tuple(tips[i]), (0, 0), textcoords="offset points", **style)
-        for i, label in labels.items()
-    ]
+def _label(ax: "Axes", text: str, point: Points, **style: Any) -> "Annotation":
+    centred: dict[str, Any] = {"ha": "center", "va": "center", "textcoords": "offset points"}
+    return ax.annotate(text, (point[0], point[1]), (0, 0), **centred, **AS_TYPED, **style)
 
 
 def _add_second_axes(ax: "Axes", ratio: float, colour: str) -> None:
     there_and_back: Any = (lambda value: value * ratio, lambda value: value / ratio)
     for axis in (
-        ax.secondary_xaxis("top", there_and_back),
-        ax.secondary_yaxis("right", there_and_back),
+        ax.secondary_xaxis("top", functions=there_and_back),
+        ax.secondary_yaxis("right", functions=there_and_back),
     ):
         axis.tick_params(colors=colour)

@@ -60,7 +60,6 @@ def draw_arrows(ax: "Axes", start: Points, steps: Points, **style: Any) -> None:
         headwidth=5,
         headlength=7,
         headaxislength=6,
-        zorder=3,
         rasterized=len(steps) > MANY_POINTS,
         **style,
     )
@@ -73,9 +72,22 @@ def halo() -> dict[str, Any]:
     return {"path_effects": [withStroke(linewidth=2.5, foreground="white")], "zorder": 4}
 
 
-def add_legend(ax: "Axes", handles: "list[Artist]", labels: list[str], **placement: Any) -> None:
+def add_legend(ax: "Axes", handles: "list[Artist]", labels: list[str], gap: float = 0) -> None:
+    """A legend `gap` inches to the right of the frame."""
+    from matplotlib.transforms import ScaledTranslation
+
+    beside = ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans)
     # Labels go in afterwards: Matplotlib leaves out any that starts with an underscore.
-    legend = ax.legend(handles, [" "] * len(labels), frameon=False, fontsize="small", **placement)
+    legend = ax.legend(
+        handles,
+        [" "] * len(labels),
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        bbox_transform=beside,
+        ncols=-(-len(labels) // 25),
+        frameon=False,
+        fontsize="small",
+    )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **AS_TYPED)
     for key in legend.get_lines():

@@ -40,7 +40,12 @@ def chosen_components(parts: Components, choices: Sequence[int | str]) -> list[i
 
 
 def coordinates(
-    parts: Components, chosen: list[int], count: float, scale: float, pc_biplot: bool
+    parts: Components,
+    chosen: list[int],
+    scores: Points,
+    count: float,
+    scale: float,
+    pc_biplot: bool,
 ) -> tuple[Points, Points]:
     """The observations and the variables, for a fit to `count` rows."""
     if not 0 <= scale <= 1:
@@ -50,7 +55,7 @@ def coordinates(
         name = parts.names[chosen[int(sdev.argmin())]]
         raise RError(f"{name} has no variance to scale by: choose another, or use scale=0")
     stretch = (sdev * np.sqrt(count)) ** scale / (np.sqrt(count) if pc_biplot else 1)
-    return np.asarray(parts.scores[:, chosen]) / stretch, parts.weights[:, chosen] * stretch
+    return scores[:, chosen] / stretch, parts.weights[:, chosen] * stretch
 
 
 def frame(
@@ -65,8 +70,14 @@ def frame(
     ratio = ratios[np.isfinite(ratios)].max(initial=0) / expand
     if not 0 < ratio < np.inf:
         raise RError("need finite 'xlim' values: every observation is at the origin")
-    x, y = (tuple(reach[:, axis].tolist()) for axis in (0, 1))
-    return Frame(x if xlim is None else xlim, y if ylim is None else ylim, float(ratio))
+    return Frame(_limits(xlim, "xlim", reach[:, 0]), _limits(ylim, "ylim", reach[:, 1]), ratio)
+
+
+def _limits(given: Limits | None, name: str, default: Points) -> Limits:
+    ends = np.asarray(default if given is None else given)
+    if ends.shape != (2,) or ends.dtype.kind not in "iuf" or not np.isfinite(ends).all():
+        raise RError(f"invalid '{name}' value: it must be two finite numbers")
+    return float(ends[0]), float(ends[1])
 
 
 def _reach(points: Points) -> Points:

@@ -28,7 +28,8 @@ def split_into_groups(
 
     if isinstance(groups, str) or np.ndim(groups) != 1:  # type: ignore[arg-type]
         raise RError("invalid 'groups' argument: it must hold a label for each observation")
-    factor = pd.Categorical(groups if hasattr(groups, "index") else np.asarray(groups))  # type: ignore[arg-type]
+    labels: Any = np.asarray(groups) if isinstance(groups, np.ndarray) else groups
+    factor = pd.Categorical(labels)
     codes = factor.codes
     if omitted is not None and len(codes) == count + len(omitted):
         codes = np.delete(codes, np.asarray(omitted))

@@ -77,7 +77,7 @@ def projection_plot(
     ax.margins(0.1)
     set_titles(ax, main, *(parts.variables or ("Var 1", "Var 2")))
     labels = [str(mark.get_label()) for mark in marks]
-    add_legend(ax, marks, labels, loc="upper left", bbox_to_anchor=(1, 1))
+    add_legend(ax, marks, labels)
     return ax
 
 
@@ -106,7 +106,7 @@ def _draw_joins(ax: "Axes", data: Points, projected: Points) -> "Artist":
 
 def _draw_components(ax: "Axes", parts: Components) -> None:
     steps = _ARROW_SDEVS * (parts.directions * parts.sdev).T
-    draw_arrows(ax, parts.center, steps, color=RED, width=0.025)
+    draw_arrows(ax, parts.center, steps, color=RED, width=0.025, zorder=3)
     ax.update_datalim([parts.center, *(parts.center + steps)])
     style = {"color": RED, "weight": "bold", "ha": "center", "va": "center", **halo(), **AS_TYPED}
     on_screen = parts.weights.T * np.sign(parts.scale)

@@ -7,18 +7,19 @@ import numpy as np
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.text import Annotation, Text
+    from matplotlib.text import Annotation
     from matplotlib.transforms import Bbox
 
 _GAP = 0.015  # between a label and the frame, as a share of the frame
 _MOST_ROOM = 0.3  # a label longer than twice this must not squeeze the plot to nothing
-_STEPS = sorted(range(-16, 17), key=abs)
+_MOST_TO_SEPARATE = 100
+_SHIFTS = np.array(sorted(range(-16, 17), key=abs)) / 4  # in heights of the label
 
 
-def widen_to_hold(ax: "Axes", texts: "Sequence[Text]") -> None:
+def widen_to_hold(ax: "Axes", texts: "Sequence[Annotation]") -> None:
     """Widen the limits, which are the same for both axes, until the centred `texts` fit."""
     box = _settled_box(ax)
-    centres = np.array([getattr(text, "xy", text.get_position()) for text in texts])
+    centres = np.array([text.xy for text in texts])
     sizes = np.array([text.get_window_extent().size for text in texts])
     room = np.minimum(sizes / 2 / box.size + _GAP, _MOST_ROOM)
     low, high = ax.get_xlim()
@@ -28,19 +29,35 @@ def widen_to_hold(ax: "Axes", texts: "Sequence[Text]") -> None:
     ax.set(xlim=(low, high), ylim=(low, high))
 
 
-def separate(ax: "Axes", labels: "Sequence[Annotation]") -> None:
-    """Move each label up or down by the least that clears the earlier ones, if there is room."""
+def separate(
+    ax: "Axes", variables: "Sequence[Annotation]", observations: "Sequence[Annotation]"
+) -> None:
+    """Move each label up or down by the least that clears the earlier ones, if there is room.
+
+    An observation is marked by its label alone, so one that moves is tied to its place by a line.
+    """
     frame = _settled_box(ax)
-    placed: list[Bbox] = []
-    for label in labels:
-        box = label.get_window_extent()
-        for step in _STEPS:
-            moved = box.translated(0, step * box.height / 4)
-            if frame.y0 <= moved.y0 and moved.y1 <= frame.y1 and not moved.count_overlaps(placed):
-                label.xyann = (0, (moved.y0 - box.y0) * 72 / ax.figure.dpi)
-                box = moved
-                break
-        placed.append(box)
+    placed = np.empty((0, 4))
+    for labels in (variables, observations):
+        for label in labels if len(labels) <= _MOST_TO_SEPARATE else ():
+            box = label.get_window_extent()
+            shifts = _SHIFTS * box.height
+            low, high = box.y0 + shifts, box.y1 + shifts
+            in_line = placed[(placed[:, 0] < box.x1) & (placed[:, 2] > box.x0)]
+            slack = 0.2 * box.height  # letters do not fill their box
+            hits = (in_line[:, [1]] < high - slack) & (in_line[:, [3]] > low + slack)
+            shift = shifts[np.argmax(~hits.any(axis=0) & (frame.y0 <= low) & (high <= frame.y1))]
+            label.xyann = (0, shift * 72 / ax.figure.dpi)
+            placed = np.vstack([placed, box.translated(0, shift).extents])
+            if labels is observations and abs(shift) > box.height / 2:
+                _tie_to_place(ax, label, np.sign(shift) * box.height / 2 * 72 / ax.figure.dpi)
+
+
+def _tie_to_place(ax: "Axes", label: "Annotation", to_edge: float) -> None:
+    line = {"arrowstyle": "-", "color": "0.6", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
+    edge = (0, label.xyann[1] - to_edge)
+    ax.annotate("", label.xy, edge, textcoords="offset points", arrowprops=line, zorder=1)
+    ax.plot(*label.xy, ".", color="0.6", markersize=4, zorder=1)
 
 
 def _settled_box(ax: "Axes") -> "Bbox":
