@@ -1,20 +1,14 @@
 """`eigen` against R."""
 
-import platform
-
 import numpy as np
 import pandas as pd
 import pytest
 from inputs import DF, X, frozen
+from marks import needs_reference_arithmetic
 from scipy import linalg
 
 from rsvd_compat import RDifferenceWarning, RError, cor, cov, datasets, eigen
 from rsvd_compat.testing import assert_matches_r
-
-needs_reference_arithmetic = pytest.mark.skipif(
-    platform.machine() != "x86_64",
-    reason="the reference R's last bits need x86's long double and a LAPACK built without FMA",
-)
 
 
 def square(order, seed=0, imaginary=False):

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from inputs import DF, DN, D, M, W, X, Z, frozen
+from marks import needs_reference_arithmetic
 
 from rsvd_compat import (
     RDifferenceWarning,
@@ -79,6 +80,15 @@ def test_fit_and_printouts(r, inputs):
     assert "\n".join(map(str, [fit, summary(fit, loadings=True), loadings(fit)])) == r.printed(
         f"fit <- {call}; print(fit); print(summary(fit, loadings = TRUE)); loadings(fit)", **inputs
     )
+
+
+@needs_reference_arithmetic
+@pytest.mark.parametrize("cor", [False, True])
+@pytest.mark.parametrize("name", ["iris", "USArrests", "mtcars"])
+def test_every_unfixed_sign(r, name, cor):
+    x = datasets.load(name).select_dtypes("number")
+    expected = r("princomp(x, cor, scores = FALSE, fix_sign = FALSE)", x=x, cor=cor)
+    assert_matches_r(princomp(x, cor, scores=False, fix_sign=False), expected)
 
 
 def test_subset_positions_count_from_zero(r):

@@ -183,13 +183,14 @@ def _fit(
     if covmat is not None:
         spread = given_spread(covmat, matrix)
     elif matrix is not None:
-        spread = spread_of(matrix)
+        # Left unfixed, a sign may hang on the last bit of a covariance.
+        spread = spread_of(matrix, reference_rounding=not fix_sign)
     else:
         raise RError("argument \"x\" is missing, with no default: give 'x' or 'covmat'")
     # BLAS's threads spin for a while after their work, which would slow the threaded scores.
     alone = scores and matrix and matrix.shape[1] in _BRIEFLY_THREADED
     with np.errstate(all="ignore"), single_threaded_blas() if alone else nullcontext():
-        sdev, vectors, scale = _components(spread, cor)
+        sdev, vectors, scale = _components(spread, cor, fix_sign)
     if fix_sign:
         vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
     components = numbered("Comp.", len(sdev))
@@ -209,7 +210,7 @@ def _fit(
     return fit
 
 
-def _components(spread: Spread, cor: bool) -> tuple[Reals, Reals, Reals]:
+def _components(spread: Spread, cor: bool, fix_sign: bool) -> tuple[Reals, Reals, Reals]:
     """The standard deviations, the loadings, and what the columns are divided by."""
     covariance = spread.covariance
     variances = covariance.values.diagonal()
@@ -232,8 +233,7 @@ def _components(spread: Spread, cor: bool) -> tuple[Reals, Reals, Reals]:
         a, unit = covariance.values / np.outer(roots, roots), 1.0
     else:
         a, unit = covariance.into_common_unit()
-    # Only a given matrix has the same last bits as in R, so only then can every sign be R's.
-    values, vectors = hermitian_eigen(a, reference_rounding=spread.is_given)
+    values, vectors = hermitian_eigen(a, reference_rounding=spread.is_given or not fix_sign)
     if spread.is_given and values[-1] < -18 * EPS * values[0]:
         raise RError(
             f"covariance matrix is not non-negative definite: it has the eigenvalue {values[-1]:g}"

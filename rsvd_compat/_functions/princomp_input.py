@@ -15,7 +15,12 @@ from .._model.labels import Labels
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._numerics.blocks import ArraySource
-from .._numerics.covariance import Covariance, of_itself, population_covariance
+from .._numerics.covariance import (
+    Covariance,
+    of_itself,
+    population_covariance,
+    rounded_as_reference,
+)
 from .._numerics.flaws import check_finite
 from .eigen import finite_square
 
@@ -58,7 +63,7 @@ def observations(x: object, subset: object) -> Matrix:
         )
 
 
-def spread_of(matrix: Matrix) -> Spread:
+def spread_of(matrix: Matrix, reference_rounding: bool) -> Spread:
     """The covariances of the data, with divisor `n`."""
     _check_shape(*matrix.shape)
     with Diagnosing(matrix, _NOT_FINITE, DROP_ROWS):
@@ -66,6 +71,8 @@ def spread_of(matrix: Matrix) -> Spread:
         _check_shape(*matrix.shape)  # A Dask collection may have been counted only now.
         if not np.isfinite(covariance.x_variance).all():
             check_finite(matrix.source)
+        if reference_rounding:
+            covariance = rounded_as_reference(covariance, matrix.source)
     return Spread(covariance, named(mean, matrix.colnames), matrix.colnames, is_given=False)
 
 

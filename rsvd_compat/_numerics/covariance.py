@@ -102,6 +102,25 @@ def population_covariance(x: Source) -> tuple[Covariance, Reals]:
     return replace(result, x_unit=units[:, None], y_unit=units[None, :]), moments.mean * units
 
 
+def rounded_as_reference(covariance: Covariance, x: Source) -> Covariance:
+    """The population covariances of small `x` again, with the last bits of the reference R.
+
+    R takes them as weighted by `1 / n`, makes them unbiased, and then undoes that.
+    """
+    count, width = x.shape
+    ordinary = not covariance.is_rescaled and covariance.x_variance.all()
+    if x.size * width > _EXTENDED_PRODUCTS or not ordinary:
+        return covariance
+    values, weights = x.dense(), np.full((count, 1), 1 / count)
+
+    def total(terms: Reals) -> Array:
+        return terms.cumsum(axis=0, dtype=np.longdouble)[-1:].astype(REAL)
+
+    centred = np.sqrt(weights) * (values - total(weights * values))
+    cross = (centred[:, :, None] * centred[:, None, :]).cumsum(axis=0)[-1]
+    return of_itself(cross / (1 - total(weights * weights)) * (1 - 1 / count), count)
+
+
 def _safe_units(x: Source, variances: Reals) -> Reals | None:
     """What to divide the columns by to make their variances safe; None if they already are."""
     low, high = SAFE_VARIANCES
