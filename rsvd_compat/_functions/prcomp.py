@@ -1,5 +1,6 @@
 """R's `prcomp`, with its `print`, `summary` and `predict`."""
 
+import sys
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from .._model.numbers import r_round
 from .._model.outputs import with_row_names
 from .._model.printing import format_value
 from .._model.rlist import RList
+from .._numerics.arrays import shares_of_squares
 from .._numerics.flaws import ZeroScaleError
 from .projection import project
 from .scale import ColumnArgument, warn_if_r_misjudges
@@ -70,9 +72,8 @@ class Prcomp(RList):
     def summary(self) -> "PrcompSummary":
         """The fit with each component's share of the variance. See `rsvd_compat.summary`."""
         sdev = np.asarray(self.sdev)
+        shares = shares_of_squares(sdev)
         with np.errstate(all="ignore"):
-            shares = np.square(sdev / sdev.max())
-            shares /= shares.sum()
             if sdev.max() > 0 and not 1e-314 < np.square(sdev).sum() < np.inf:
                 warn(
                     "the variances overflow or underflow in R; these shares are right",
@@ -196,8 +197,8 @@ def _fit(
             )
         rotation = np.asarray(svd.factors.right(kept))
         scores = svd.scores(rotation) if retx else None
-    if scaling.value is True:
-        warn_if_r_misjudges(matrix, None, svd.scale)
+        if scaling.value is True:
+            warn_if_r_misjudges(matrix, None, svd.scale)
     components = numbered("PC", kept)
     return Prcomp(
         sdev=sdev,
@@ -221,7 +222,7 @@ def _finite(argument: object, name: str, matrix: Matrix) -> ColumnArgument:
 
 def _rank_limit(rank: object) -> int:
     if rank is None:
-        return np.iinfo(np.int64).max
+        return sys.maxsize
     if np.size(rank) != 1:  # type: ignore[arg-type]
         raise RError(f"length(rank.) == 1 is not TRUE: 'rank' has {np.size(rank)} values")  # type: ignore[arg-type]
     try:

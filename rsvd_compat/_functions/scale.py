@@ -11,7 +11,7 @@ from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.labels import Labels
 from .._model.named import NamedArray, named
 from .._model.outputs import mark_missing, missing_cells
-from .._numerics.arrays import Array
+from .._numerics.arrays import Array, are_safe_squares
 from .._numerics.columns import Statistic, column_statistics
 from .._numerics.view import View
 
@@ -95,13 +95,11 @@ class ColumnArgument:
 
 def warn_if_r_misjudges(matrix: Matrix, means: Array | None, spreads: Array | None) -> None:
     """Warn if R's arithmetic would not have found these scales."""
-    if spreads is None or not spreads.size:
+    if spreads is None or are_safe_squares(spreads * spreads * matrix.shape[0]):
         return
     count = matrix.shape[0]
     sizes = np.abs(spreads)
     largest = _R_LARGEST_NORM / max(count - 1, 1) ** 0.5
-    if sizes.min() > _R_SMALLEST_SCALE and sizes.max() < largest:
-        return
     extreme = np.isfinite(sizes) & (sizes > 0) & ((sizes < _R_SMALLEST_SCALE) | (sizes > largest))
     if extreme.any():
         warn(

@@ -84,6 +84,8 @@ def polars_numbers(column: Any) -> Array:
     """A polars series as a numeric vector."""
     polars = sys.modules["polars"]
     dtype = column.dtype
+    if dtype.is_float() and not column.null_count():
+        return array_numbers(column.to_numpy())
     if dtype in (polars.Categorical, polars.Enum):
         raise NotNumericError("categories (a factor)")
     if dtype.is_temporal():

@@ -198,7 +198,9 @@ def _is_one_array(frame: Any) -> bool:
 def _polars_source(frame: Any) -> LocalSource:
     if not frame.width:
         return ArraySource(np.empty(frame.shape))
-    if not _is_long(frame.shape) and set(frame.dtypes) == {sys.modules["polars"].Float64}:
+    # Below some dozens of columns, one call for each is quicker than one for all.
+    is_broad = frame.width > 30 and not _is_long(frame.shape)
+    if is_broad and set(frame.dtypes) == {sys.modules["polars"].Float64}:
         values = frame.to_numpy()
         if not np.isnan(values.sum()):  # Otherwise a null must be told from a NaN.
             return ArraySource(values)

@@ -20,6 +20,8 @@ def format_value(x: object, digits: int = 7) -> str:
     """What R's `print` shows for None, a scalar, or an array with or without names."""
     if x is None:
         return "NULL"
+    if hasattr(x, "__dask_graph__"):  # Printing must not start a computation.
+        return repr(x)
     values = np.asanyarray(x)
     if values.ndim > 2 or values.dtype.kind not in "biufcU":
         return str(np.asarray(x) if isinstance(x, np.ndarray) else x)

@@ -11,6 +11,7 @@ from .fortran import call, is_column_major, typed
 
 # Below this many multiplications no BLAS starts threads, and NumPy's call is the cheaper.
 _SMALL_PRODUCT = 100_000
+_ONES = np.ones(4096)
 
 
 def _operand(a: Array) -> tuple[str, Array]:
@@ -36,9 +37,9 @@ def multiply(a: Array, b: Array, out: Array | None = None) -> Array:
 
 def column_sums(a: Array) -> Array:
     """`a.sum(axis=0)`, at one speed whatever the order and the width."""
+    if max(a.size, len(a)) <= len(_ONES):
+        return _ONES[: len(a)].dot(a)  # type: ignore[no-any-return]
     ones = np.ones(len(a), a.dtype)
-    if a.size < _SMALL_PRODUCT // 10:
-        return ones.dot(a)  # type: ignore[no-any-return]
     flip, matrix = _operand(a.T)
     sums = np.zeros(a.shape[1], a.dtype)
     call(typed(a, "gemv"), flip, *matrix.shape, 1.0, matrix, ones, 1, 0.0, sums, 1)

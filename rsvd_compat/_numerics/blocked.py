@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import EPS, Array
+from .arrays import EPS, Array, column_norms
 from .blas import multiply, solve_upper
 from .blocks import Output, Source
 from .dense import Reflections, Solver
@@ -12,11 +12,12 @@ from .factors import Factors
 from .fortran import lapack, typed
 from .moments import gram
 from .residual import with_reference_residual
+from .threads import blas_threads_for
 from .triangle import Triangle
 from .view import View
 
 # The promise is 1e-12.
-_ORTHONORMAL = 2e-13
+_ORTHONORMAL = 5e-13
 
 
 class Blocked(Factors):
@@ -28,31 +29,36 @@ class Blocked(Factors):
         self.d, self.converged = self._small.d, self._small.converged
 
     def right(self, count: int) -> Array:
-        return self._small.right(count)  # type: ignore[no-any-return]
+        with blas_threads_for(self._source.shape):
+            return self._small.right(count)  # type: ignore[no-any-return]
 
     def left(self, count: int) -> Any:
-        weights, error = self._weights(count)
-        head = None
-        rank = weights.shape[1]
-        if rank < count:
-            head = np.zeros((len(self.d), count), weights.dtype)
-            head[:, rank:] = _complement(multiply(self._triangle.head, weights), count - rank)
-            weights = np.hstack([weights, np.zeros_like(head[:, rank:])])
-        vectors = self._triangle.view.times(self._source, weights, head)
-        return (_orthonormalised(vectors) if error > _ORTHONORMAL and count else vectors).array
+        with blas_threads_for(self._source.shape):
+            weights, error = self._weights(count)
+            head = None
+            rank = weights.shape[1]
+            if rank < count:
+                head = np.zeros((len(self.d), count), weights.dtype)
+                head[:, rank:] = _complement(multiply(self._triangle.head, weights), count - rank)
+                weights = np.hstack([weights, np.zeros_like(head[:, rank:])])
+            vectors = self._triangle.view.times(self._source, weights, head)
+            return (_orthonormalised(vectors) if error > _ORTHONORMAL else vectors).array
 
     def _weights(self, count: int) -> tuple[Array, float]:
         """What gives the vectors that are not null, and a bound on their loss of orthogonality."""
         triangle, d = self._triangle, self.d
-        error = 0.0 if triangle.growth is None else 2 * EPS * triangle.growth**2
-        if triangle.invertible:
+        norms = column_norms(triangle.r)
+        if triangle.sizes is not None and (np.abs(triangle.r.diagonal()) > 1e-8 * norms).all():
             # Unlike v / d, this is accurate however unequal the scales of the columns.
-            return solve_upper(triangle.r, self._small.left(count)), error
-        rounding = EPS * (1000 + np.sqrt(self._source.shape[0])) * d[0]
-        rank = min(count, int((d > rounding).sum()))
-        if rank:
-            error += 8 * EPS * d[0] / d[rank - 1]
-        return self._small.right(rank) / d[:rank], error
+            weights = solve_upper(triangle.r, self._small.left(count))
+            magnified = column_norms(norms[:, None] * weights)
+        else:
+            rounding = EPS * (1000 + np.sqrt(self._source.shape[0])) * d[0]
+            rank = min(count, int((d > rounding).sum()))
+            weights, magnified = self._small.right(rank) / d[:rank], d[0] / d[:rank]
+        # The roundoffs that a product gathers, and those that a cross-product does.
+        errors = EPS * (10 * magnified + 40 * triangle.magnification(weights) ** 2)
+        return weights, float(errors.max(initial=0.0))
 
 
 def _complement(vectors: Array, count: int) -> Array:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .arrays import Array, working_dtype
+from .elementwise import subtract
 from .memory import allocate
 from .progress import progress
 from .threads import parallel_map, worker_count
@@ -40,6 +41,8 @@ class Source(ABC):
     dtype: np.dtype[Any]
     in_memory = False
     """Whether the whole matrix is known to fit, because it is there already."""
+    by_column = True
+    """The order in which a block is quickest to fill."""
     is_lazy = False
     """Whether outputs are left to be computed, and the number of rows may be unknown."""
 
@@ -97,8 +100,6 @@ class Output(Source):
 class LocalSource(Source):
     """A matrix that this process can read any rows of."""
 
-    by_column = True
-    """The order in which a block is quickest to fill."""
     min_block_rows = 512
 
     @abstractmethod
@@ -214,13 +215,3 @@ def _even_step(count: int, longest: int) -> int:
 def rows_of(factor: Array | None, start: int, stop: int | None) -> Array | None:
     """The part of a row or column of numbers that applies to some of a matrix's rows."""
     return factor if factor is None or len(factor) == 1 else factor[start:stop]
-
-
-def subtract(values: Array, shift: Array | None, out: Array) -> None:
-    """`out = values - shift`, in `out`'s precision, with the inner loop along `out`'s memory."""
-    if out.ndim == 2 and out.strides[0] < out.strides[1]:
-        values, shift, out = values.T, None if shift is None else shift.T, out.T
-    if shift is None:
-        np.copyto(out, values, casting="unsafe")
-    else:
-        np.subtract(values, shift, out=out, dtype=out.dtype, casting="unsafe")

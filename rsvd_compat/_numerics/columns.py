@@ -4,14 +4,16 @@ The means are correctly rounded, on every platform. That matters beyond accuracy
 rounding left in the centred columns decides signs, so it has to be the rounding that R leaves.
 """
 
+from cmath import isfinite, isnan
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array, column_norms
+from .arrays import Array, are_safe_squares, column_norms
 from .blas import column_sums
 from .blocks import BLOCK_ELEMENTS, LocalSource, Merge, Source
+from .elementwise import broadcast
 
 Statistic = bool | Array
 """True to compute it, False to do without, or the values to use."""
@@ -19,8 +21,6 @@ Statistic = bool | Array
 _Fold = Callable[[Callable[[Array], Any], Merge[Any]], Any]
 _Sum = tuple[Array, Array, Any]
 """A sum as a leading part without rounding error and a small remainder, and its count."""
-
-_SAFE_SQUARES = (1e-280, 1e300)
 
 
 def column_statistics(
@@ -62,7 +62,10 @@ def _statistics(
     means = _means(fold) if center is True else given(center)
     if scale is not True:
         return means, given(scale)
-    norms, count = fold(lambda block: _norms(block if means is None else block - means), _add_norms)
+    norms, count = fold(
+        lambda block: _norms(block if means is None else broadcast(np.subtract, block, means)),
+        _add_norms,
+    )
     return means, norms / np.sqrt(np.maximum(count - 1, 1))
 
 
@@ -74,15 +77,14 @@ def _without_nan(block: Array) -> tuple[Array, Array]:
 def _rounded(values: Array, magnitude: Array) -> Array:
     """`values` rounded so coarsely that sums of them up to `magnitude` have no rounding error."""
     grid = magnitude * (4 + 4j if values.dtype.kind == "c" else 4.0)
-    coarse: Array = values + grid
-    coarse -= grid
-    return coarse
+    coarse = broadcast(np.add, values, grid)
+    return broadcast(np.subtract, coarse, grid, coarse)
 
 
 def _sum(block: Array) -> _Sum:
     count: Any = len(block)
     magnitude = column_sums(np.abs(block))
-    if np.isnan(magnitude.sum()):
+    if isnan(magnitude.dot(magnitude)):
         block, count = _without_nan(block)
         magnitude = column_sums(np.abs(block))
     parts = _rounded(block, magnitude)
@@ -101,9 +103,9 @@ def _means(fold: _Fold) -> Array:
     leading, remainder, count = fold(_sum, _add_sums)
     rough = _rounded(leading / count, np.abs(leading))
     means: Array = rough + ((leading - rough * count) + remainder) / count
-    if np.isfinite(means.sum()):
+    if isfinite(means.dot(means)):
         return means
-    # The column has an infinity, or a sum that overflows until it is scaled down.
+    # A column may have an infinity, or a sum that overflows until it is scaled down.
     tiny_sums = fold(lambda block: np.nansum(block * 2.0**-64, axis=0), np.add)
     return np.where(np.isfinite(means), means, tiny_sums / count * 2.0**64)
 
@@ -111,8 +113,7 @@ def _means(fold: _Fold) -> Array:
 def _norms(block: Array) -> tuple[Array, Any]:
     """Roots of the sums of squares. Like R, this squares complex values and not their moduli."""
     squares = np.einsum("ij,ij->j", block, block)
-    sizes = np.abs(squares)
-    if sizes.min(initial=1.0) > _SAFE_SQUARES[0] and sizes.max(initial=1.0) < _SAFE_SQUARES[1]:
+    if are_safe_squares(squares):
         return np.sqrt(squares), len(block)
     block, count = _without_nan(block)
     norms = column_norms(block)

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from .arrays import Array, Reals, column_norms
+from .arrays import Array, Reals, are_safe_squares, column_norms
 from .blas import solve_upper
 from .blocks import LocalSource, Source
 from .dense import Reflections
@@ -17,12 +17,10 @@ from .fortran import lapack, typed
 from .moments import Moments
 from .view import View
 
-_SAFE_SQUARES = (1e-280, 1e300)
-
 
 def rows_by_cholesky(moments: Moments, center: Array | float) -> Array | None:
     """Rows that stand for those in `moments`, less `center`; None if Cholesky cannot give them."""
-    if not (_SAFE_SQUARES[0] < moments.bulk.min() and moments.bulk.max() < _SAFE_SQUARES[1]):
+    if not are_safe_squares(moments.bulk):
         return None
     factor = moments.upper
     if lapack(typed(factor, "potrf"), "U", len(factor), factor):

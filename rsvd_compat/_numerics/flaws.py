@@ -38,7 +38,7 @@ def check_finite(source: Source) -> None:
 
 
 def check_scale(scale: Array | None) -> None:
-    if scale is not None and not scale.all():
+    if scale is not None and np.count_nonzero(scale) < len(scale):
         raise ZeroScaleError(np.flatnonzero(scale == 0).tolist())
 
 

@@ -31,7 +31,7 @@ from .view import View
 # Where the routes on either side take about the same time.
 BLOCKED_ELEMENTS = 100_000
 BLOCKED_RATIO = 3
-DRIVER_ELEMENTS = 10_000
+DRIVER_ELEMENTS = 4_000
 
 # The p x p matrices alive at once while a triangle is decomposed.
 _SQUARES = 8
@@ -45,9 +45,13 @@ class Decomposition:
     factors: Factors
     center: Array | None
     scale: Array | None
+    standardised: Array | None = None
+    """The centred and scaled data, if it is small and at hand."""
 
     def scores(self, rotation: Array) -> Any:
         """The centred and scaled data times its first right vectors."""
+        if self.standardised is not None:
+            return self.source.like_outputs(self.standardised.dot(rotation))
         if _suits_blocks(self.source, transposed=True):  # The same, without another pass.
             kept = rotation.shape[1]
             return self.source.like_outputs(self.factors.left(kept) * self.factors.d[:kept])
@@ -62,12 +66,14 @@ def decompose(
         source.count_rows()  # Too much is at stake to assume that it is tall.
     count, width = source.shape
     nu, size = min(nu, count), min(count, width)
-    reserve((size, size), source.dtype, f"{_SQUARES} working matrices", _SQUARES)
+    if not isinstance(scale, bool):
+        check_scale(scale)
+    if max(count, width) ** 2 < BLOCKED_ELEMENTS and not source.is_lazy:
+        return _in_memory(source, center, scale, nu, nv)
+    reserve((size, size), source.dtype, f"each of {_SQUARES} working matrices", _SQUARES)
     if not source.is_lazy or max(nu, nv) > size:
         reserve((count, nu), source.dtype, "the left vectors")
         reserve((width, nv), source.dtype, "the right vectors")
-    if not isinstance(scale, bool):
-        check_scale(scale)
     blocked = None
     if max(nu, nv) <= size:
         if _suits_blocks(source):
@@ -94,7 +100,7 @@ def _tall(
     if scale is True and source.dtype.kind == "c":  # R's complex scale is not a norm.
         means, spreads = _statistics(source, center, scale)
         center, scale = False if means is None else means, True if spreads is None else spreads
-    with blas_threads_for(source.shape[1]):
+    with blas_threads_for(source.shape):
         triangle = triangle_of_columns(source, center, scale)
         if not _suits_blocks(source):  # A lazy frame's length is known only now.
             return None
@@ -111,7 +117,7 @@ def _wide(
     source: Source, center: Statistic, scale: Statistic, solve: Solver
 ) -> Decomposition | None:
     transpose = source.transposed()
-    with blas_threads_for(source.shape[0]):
+    with blas_threads_for(source.shape):
         means, spreads = _statistics(source, center, scale)
         view = View.of_columns(means, spreads).transposed()
         triangle = triangle_of_rows(transpose, view, centred=center is True)
@@ -140,15 +146,15 @@ def _in_memory(
     view = View.of_columns(means, spreads)
     is_wide = count < width and takes_qr_first(width, count, local.dtype)
     a = view.copy(local, by_column=not is_wide)
-    if not np.isfinite(a).all():
+    if np.count_nonzero(np.isfinite(a)) < a.size:
         check_finite(local)
         check_finite(ArraySource(a))
     vectors, full = nu + nv > 0, max(nu, nv) > size
     factors: Factors
     try:
         if size <= LEAF_SIZE and a.size <= DRIVER_ELEMENTS and not full:
-            factors = Driver(a)
-        elif is_wide:
+            return Decomposition(source, Driver(a), means, spreads, a)
+        if is_wide:
             factors = Mirrored(Householder(a.T, _mirrored(_square_solver(vectors))))
         elif takes_qr_first(count, width, a.dtype):
             factors = Householder(a, _square_solver(vectors))

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from .arrays import COMPLEX, REAL, Array, working_dtype
-from .blocks import ArraySource, LocalSource, subtract
+from .blocks import ArraySource, LocalSource
+from .elementwise import subtract
 
 # A sparse matrix that must be searched for its rows is searched once for about this many entries.
 _SLAB_ENTRIES = 2**20

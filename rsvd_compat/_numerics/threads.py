@@ -10,16 +10,18 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Beyond this the threads mostly wait for the GIL and for memory.
 _MAX_WORKERS = 16
-_THREADED_LAPACK = 300
 
 # The BLAS thread count belongs to the process: the first caller in lowers it, the last restores it.
 _lock = threading.Lock()
@@ -61,18 +63,40 @@ def single_threaded_blas() -> Iterator[None]:
                     blas.set_num_threads(count)
 
 
-def blas_threads_for(size: int) -> AbstractContextManager[None]:
-    """A context for passes with LAPACK on a `size` x `size` matrix between them.
+def blas_threads_for(shape: tuple[int, int]) -> AbstractContextManager[None]:
+    """A context for passes over a matrix, with LAPACK on its triangle between them.
 
-    On a small matrix BLAS's threads gain nothing, and once woken they spin against ours.
+    Once woken, BLAS's threads spin against ours for a tenth of a second. That is worth it only if
+    the triangle is large, or much of the work.
     """
-    return single_threaded_blas() if size < _THREADED_LAPACK else nullcontext()
+    short, long = sorted(shape)
+    worth_it = short >= 750 or (short >= 200 and long < 10 * short)
+    return nullcontext() if worth_it else single_threaded_blas()
+
+
+@cache
+def _pool(workers: int) -> "ThreadPoolExecutor":
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(workers, "rsvd_compat")
+
+
+def _after_fork() -> None:
+    """A child process has none of its parent's threads, nor can they release the lock."""
+    global _lock
+    _lock = threading.Lock()
+    _pool.cache_clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads, in order. Few items are in flight, so memory is flat and Ctrl-C prompt."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+    """`map` on threads, in order. Few items are in flight, so memory is flat and Ctrl-C prompt.
 
+    The threads are shared, so `function` must not call this in its turn.
+    """
     workers = worker_count()
     floating_point_rules = np.geterr()
 
@@ -80,14 +104,15 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
         with np.errstate(**floating_point_rules):
             return function(item)
 
-    with single_threaded_blas(), ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Result]] = deque()
+    with single_threaded_blas():
         try:
             for item in items:
-                pending.append(pool.submit(run, item))
+                pending.append(_pool(workers).submit(run, item))
                 if len(pending) >= 2 * workers:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            for running in [future for future in pending if not future.cancel()]:
+                running.exception()  # Waits for it.

@@ -18,8 +18,9 @@ from .flaws import check_scale
 from .moments import merge_moments, piece_moments
 from .view import View
 
-# The promise is 1e-10, and a roundoff times the square of this is 4e-12.
-MAX_GROWTH = 200.0
+# The promise is 1e-10. A cross-product gathers about 10 roundoffs, and up to 60 on data with few
+# distinct values; times the square of this, that is 7e-11 in a variance.
+MAX_GROWTH = 100.0
 
 _USUAL_SIZES = (1e-280, 1e290)
 _NOISE_SHARE = 1e-13
@@ -33,12 +34,20 @@ class Triangle:
     view: View
     head: Array
     """The first p rows of the view."""
-    growth: float | None
-    """The `error_growth` of the cross-product that `r` came from; None if it came from a QR."""
-    invertible: bool
-    """Whether `r` is well conditioned once its columns are scaled."""
+    sizes: Reals | None
+    """What the errors of the cross-product are relative to; None if `r` came from a QR."""
     sign_is_noise: bool
     """Whether a reflection took its sign from an entry that is zero but for rounding."""
+    summed: bool = False
+    """Whether the cross-product had the sum of the columns in place of the last."""
+
+    def magnification(self, weights: Array) -> Reals:
+        """For each unit vector `view @ weights`, the root of the roundoffs in its squared norm."""
+        if self.sizes is None:
+            return np.zeros(weights.shape[1])
+        if self.summed:
+            weights = weights - weights[-1]
+        return column_norms(self.sizes[:, None] * weights)
 
 
 def triangle_of_columns(source: Source, center: Statistic, scale: Statistic) -> Triangle | None:
@@ -89,7 +98,7 @@ def triangle_of_rows(source: Source, view: View, centred: bool) -> Triangle | No
         return _reflect(stack(view.of_head(head), rows_by_qr(source, view)), view, None)
     if centred:
         quick.r[:, -1] -= quick.r[:, :-1].sum(axis=1)
-        quick.head, quick.invertible = view.of_head(head), False
+        quick.head, quick.summed = view.of_head(head), True
     return quick
 
 
@@ -101,11 +110,9 @@ def _reflect(rows: Array, view: View, sizes: Reals | None) -> Triangle | None:
     largest = np.abs(r).max()
     if not (largest == 0 or _USUAL_SIZES[0] < largest < _USUAL_SIZES[1]):
         return None
-    growth = None if sizes is None else error_growth(r, sizes)
-    if growth is not None and growth > MAX_GROWTH:
+    if sizes is not None and error_growth(r, sizes) > MAX_GROWTH:
         return None
     # A row that starts with zeros is untouched by earlier reflections: its zero is exact.
     doubtful = np.flatnonzero(reflections.leading_shares() < _NOISE_SHARE)
     noise = any(head[j, : j + 1].any() for j in doubtful)
-    invertible = growth is not None and error_growth(r, column_norms(r)) <= MAX_GROWTH
-    return Triangle(r, view, head, growth, invertible, noise)
+    return Triangle(r, view, head, sizes, noise)

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Array
 from .blas import column_sums, multiply
 from .blocks import ArraySource, LocalSource, Output, Source, rows_of
+from .elementwise import broadcast
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """`(x - center) / scale`, where each is one row or one column of numbers, or None."""
 
     center: Array | None = None
@@ -67,6 +66,8 @@ class View:
             divided = weights / self.scale.T
             if np.isfinite(divided).all():
                 view, weights = View(self.center), divided
+        # OpenBLAS has its quickest kernels for operands of one order.
+        weights = np.asarray(weights, order="F" if source.by_column else "C")
         if source.is_lazy:  # The caller may change these before the product is computed.
             view, weights = deepcopy((view, weights))
 
@@ -80,7 +81,8 @@ class View:
 
     def _finish(self, block: Array, start: int) -> Array:
         if self.scale is not None:
-            block /= rows_of(self.scale, start, start + len(block))
+            scale = self.scale if len(self.scale) == 1 else self.scale[start : start + len(block)]
+            broadcast(np.divide, block, scale, block)
         if self.summed:
             block[:, -1] = column_sums(block.T)
         return block
