@@ -25,6 +25,8 @@ from .value import NA_INTEGER, TYPEOF, RValue
 _XDR = b"X\n"
 _LATIN1, _UTF8 = int(CharFlags.LATIN1), int(CharFlags.UTF8)
 _HAS_ATTRIBUTES = 1 << 9
+# The base namespace and the unbound value, which turn up in the environment of a formula.
+_UNKNOWN_TO_RDATA = (250, 252)
 
 
 def read(payload: bytes) -> RValue:
@@ -80,7 +82,10 @@ class _Parser(ParserXDR):
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
     ) -> RObject:
         start = self.file.tell()
-        if info_int is not None or (flags := self.parse_int()) & 0xFF != RObjectType.STR.value:
+        flags = self.parse_int() if info_int is None else 0
+        if flags & 0xFF in _UNKNOWN_TO_RDATA:
+            return RObject(_info(RObjectType.NILVALUE), None, None)
+        if flags & 0xFF != RObjectType.STR.value:
             self.file.seek(start)
             return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
         strings = _Strings()
@@ -92,11 +97,11 @@ class _Parser(ParserXDR):
         if flags & _HAS_ATTRIBUTES:
             references = [] if reference_list is None else reference_list
             attributes = self.parse_R_object(references, bytecode_rep_list)
-        return RObject(_character_info(), strings, attributes)
+        return RObject(_info(RObjectType.STR), strings, attributes)
 
 
-def _character_info() -> RObjectInfo:
-    return RObjectInfo(RObjectType.STR, False, False, False, 0, 0)
+def _info(code: RObjectType) -> RObjectInfo:
+    return RObjectInfo(code, False, False, False, 0, 0)
 
 
 def _deferred_strings(state: RObject) -> tuple[RObjectInfo, _Strings]:
@@ -106,7 +111,7 @@ def _deferred_strings(state: RObject) -> tuple[RObjectInfo, _Strings]:
         texts = (None if n == NA_INTEGER else str(n) for n in numbers.data.tolist())
     else:
         texts = (None if is_na(n) else format_numbers([n], 15)[0] for n in numbers.data)
-    return _character_info(), _Strings(texts)
+    return _info(RObjectType.STR), _Strings(texts)
 
 
 _ALTREP = {

@@ -108,9 +108,10 @@ def _vector(value: RValue) -> Any:
     result = named(array, *(labels or None for labels in dimnames))
     if "loadings" in value.classes and array.ndim == 2:
         return as_loadings(result)
-    if center or scale:
-        result.scaled_center = center and _vector(center)
-        result.scaled_scale = scale and _vector(scale)
+    if center:
+        result.scaled_center = _vector(center)
+    if scale:
+        result.scaled_scale = _vector(scale)
     return result
 
 

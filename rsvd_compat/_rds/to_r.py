@@ -88,6 +88,8 @@ def _list(items: Mapping[Any, object]) -> RValue:
 
 
 def _result(result: RList) -> RValue:
+    if result._r_class == ("eigen",) and "vectors" not in result:
+        return _list({"values": result["values"], "vectors": None})
     fields: dict[str, object] = {}
     for name, value in dict(result).items():
         if name == "call":
@@ -114,7 +116,7 @@ def _column(column: "pd.Series[Any]") -> RValue:
     missing = column.isna().to_numpy()
     if dtype.kind in "biufc":
         filler = False if dtype.kind == "b" else 0
-        plain = getattr(dtype, "numpy_dtype", dtype)
+        plain: Any = getattr(dtype, "numpy_dtype", dtype)
         return _atomic(column.to_numpy(plain, na_value=filler, copy=True), missing)
     if isinstance(dtype, np.dtype) and dtype.kind in "mM":
         return _atomic(column.to_numpy(), missing)
@@ -182,9 +184,10 @@ def _sequence(items: Sequence[Any]) -> RValue:
     """Scalars make a vector, and rows of one length a matrix. Anything else is a list."""
     if all(map(_is_scalar, items)):
         return _elements(list(items))
-    if all(isinstance(row, list | tuple | range) and all(map(_is_scalar, row)) for row in items):
-        if len(set(map(len, items))) == 1:
-            cells = [cell for column in zip(*items, strict=True) for cell in column]
+    are_rows = all(isinstance(row, list | tuple | range) for row in items)
+    if are_rows and len(set(map(len, items))) == 1:
+        cells = [cell for column in zip(*items, strict=True) for cell in column]
+        if all(map(_is_scalar, cells)):
             return _with(_elements(cells), dim=integer(len(items), len(items[0])))
     return RValue("list", [to_r(item) for item in items])
 
@@ -198,6 +201,7 @@ def _elements(items: list[Any]) -> RValue:
     if all(isinstance(item, str) for item in present):
         pairs = zip(items, missing, strict=True)
         return RValue("character", [None if gone else str(item) for item, gone in pairs])
+    known: NDArray[Any]
     if all(isinstance(item, datetime.date | np.datetime64) for item in present):
         known = pd.to_datetime(present, utc=True).tz_localize(None).to_numpy()
     elif all(isinstance(item, datetime.timedelta | np.timedelta64) for item in present):

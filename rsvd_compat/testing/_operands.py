@@ -87,18 +87,18 @@ def operand(value: Any, in_result: bool = False) -> Operand:
         return None
     if isinstance(value, RList | Mapping):
         ours = isinstance(value, RList)
-        # A call holds the names of the caller's variables, which no port shares with R.
-        fields = {
-            str(name).replace(".", "_"): operand(item, ours)
-            for name, item in dict(value).items()
-            if name != "call" and item is not None
-        }
+        fields: dict[str, Operand] = {}
+        for key, item in dict(value).items():
+            # A call holds the names of the caller's variables, which no port shares with R.
+            if item is not None and not (key == "call" and isinstance(item, str)):
+                spelt = str(key).replace(".", "_")
+                fields[str(key) if spelt in value else spelt] = operand(item, ours)
         if isinstance(vt := fields.get("vt"), Table) and "v" not in fields:
             fields = {"v" if name == "vt" else name: item for name, item in fields.items()}
             fields["v"] = vt.adjoint()
         return Record(fields, is_result=ours)
-    if (fields := library_fields(value)) is not None:
-        return Record({name: operand(item) for name, item in fields.items()}, any_count=True)
+    if (given := _library_fields(value)) is not None:
+        return Record({name: operand(item) for name, item in given.items()}, any_count=True)
     if isinstance(value, pd.DataFrame):
         return _frame(value)
     if isinstance(value, pd.Series | pd.Categorical):
@@ -115,7 +115,7 @@ def operand(value: Any, in_result: bool = False) -> Operand:
     return _array(np.asanyarray(value), in_result)
 
 
-def library_fields(value: Any) -> dict[str, Any] | None:
+def _library_fields(value: Any) -> dict[str, Any] | None:
     """R's fields for NumPy's or SciPy's SVD, or scikit-learn's PCA; None for anything else."""
     if isinstance(value, tuple) and [getattr(part, "ndim", 0) for part in value] == [2, 1, 2]:
         u, d, vh = value
@@ -158,8 +158,8 @@ def _plain(column: "pd.Series[Any]") -> NDArray[Any]:
     column = column.infer_objects()
     if column.dtype.kind in "biufc":
         return column.to_numpy(complex if column.dtype.kind == "c" else float, na_value=np.nan)
-    items = column.astype(object).to_numpy(na_value=None)
-    return np.array([None if item is None else str(item) for item in items], dtype=object)
+    pairs = zip(column, column.isna(), strict=True)
+    return np.array([None if missing else str(item) for item, missing in pairs], dtype=object)
 
 
 def _frame(frame: pd.DataFrame) -> Table | Record:

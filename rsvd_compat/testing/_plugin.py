@@ -1,5 +1,6 @@
 """The pytest plugin. Every pytest run loads it, so it imports the rest only when it is used."""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,7 +80,7 @@ class _Session:
             return self.recordings_of(self.item.path).replay(test, position, question)
         except RecordingError as error:
             reason = str(error)
-        module = self.config.cwd_relative_nodeid(self.item.nodeid).partition("::")[0]
+        module = os.path.relpath(self.item.path, self.config.invocation_params.dir)
         pytest.fail(
             f"{reason}\nR code: {question.code}\n"
             f"To record it, where R is installed: pytest --r=record {module}"

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ._components import PARALLEL, check_components, cosines, layout_of, phases
+from ._angles import PARALLEL, cosines, phases
+from ._components import check_components
 from ._findings import FLOOR, Findings, describe, largest
+from ._layout import layout_of
 from ._operands import Operand, Record, Table
 
 # In a matrix, a column this far below `rtol` times the largest entry is rounding noise.
@@ -32,7 +34,6 @@ def in_step(actual: Record, expected: Record) -> tuple[Record, Record]:
         if name != "d" and isinstance(first, Table) and isinstance(second, Table):
             common = slice(min(first.values.shape[-1], second.values.shape[-1]))
             ours[name] = first.take(common, first.values.ndim - 1)
-            # R's values stay whole where they tell which of the kept components are tied.
             theirs[name] = second.take(common, second.values.ndim - 1)
     return replace(actual, fields=ours), replace(expected, fields=theirs)
 
@@ -56,12 +57,13 @@ def _check_record(found: Findings, prefix: str, actual: Record, expected: Record
     is_fit = expected.is_result or layout_of(expected) is not None
     start = len(found.items)
     done = check_components(found, actual, expected, prefix)
+    absent = []
     for name, theirs in expected.fields.items():
         if name in done:
             continue
         if name not in actual.fields:
             if is_fit and not actual.is_result:
-                found.notes.append(f"not given, so not compared: {prefix}{name}")
+                absent.append(prefix + name)
             else:
                 found.fail(prefix + name, "is missing, and R has it")
         elif is_fit and (table := expected.table(name)) and (ours := actual.table(name)):
@@ -73,6 +75,8 @@ def _check_record(found: Findings, prefix: str, actual: Record, expected: Record
             )
         else:
             _check(found, prefix + name, actual.fields[name], theirs)
+    if absent:
+        found.notes.append(f"not given, so not compared: {', '.join(absent)}")
     # R code may pick some fields of a result, and a library gives fields that were not asked for.
     if not actual.any_count and (expected.is_result or not actual.is_result):
         for name in actual.fields:
@@ -128,8 +132,8 @@ def _check_table(found: Findings, name: str, actual: Table, expected: Table) -> 
     if theirs.ndim <= 2 and len(theirs) > 1:
         cosine = cosines([(ours.reshape(len(ours), -1), theirs.reshape(len(theirs), -1))])
         turn = phases(cosine)
-        flipped = (np.abs(cosine) > PARALLEL) & (np.abs(turn - 1) > min(rtol, 1))
-        flipped &= largest(theirs, axis=0) > floor
+        size = largest(theirs, axis=0)
+        flipped = (np.abs(cosine) > PARALLEL) & (np.abs(turn - 1) * size > floor + rtol * size)
         if flipped.any():
             found.flipped.update(np.flatnonzero(flipped).tolist())
             with np.errstate(invalid="ignore"):

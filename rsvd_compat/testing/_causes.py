@@ -1,0 +1,290 @@
+"""The usual mistakes in a port, each recognised by its own evidence.
+
+Naming a cause never changes the verdict. Where the mistake can be undone it is, so that the next
+one can be seen, and so that the report can say whether anything else is wrong.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from ._angles import PARALLEL, cosines, tamed
+from ._findings import Findings, largest
+from ._layout import layout_of
+from ._operands import Operand, Record, Table
+from ._standardising import standardising_mistakes
+from ._walk import differences, in_step
+
+_WHOLE = "value"
+# Past this many columns, matching every column with every other takes too long.
+_MOST_COLUMNS = 2000
+
+
+@dataclass
+class Diagnosis:
+    """`remaining` is what still differs with the causes undone, or None if one cannot be."""
+
+    causes: list[str]
+    remaining: Findings | None
+
+
+@dataclass
+class _Case:
+    actual: Record
+    expected: Record
+    failing: set[str]
+    closeness: float
+    causes: list[str] = field(default_factory=list)
+
+    def suspects(self) -> list[tuple[str, Table, Table]]:
+        """The numeric fields that differ."""
+        tables = ((n, self.actual.table(n), self.expected.table(n)) for n in self.expected.fields)
+        return [
+            (name, ours, theirs)
+            for name, ours, theirs in tables
+            if name in self.failing and ours and theirs and ours.values.size and theirs.values.size
+        ]
+
+    def alike(self) -> list[tuple[str, Table, Table]]:
+        return [item for item in self.suspects() if item[1].values.shape == item[2].values.shape]
+
+    def undo(self, cause: str, repaired: dict[str, Table], detail: str = "") -> None:
+        if repaired:
+            where = "" if _WHOLE in repaired else f" in {', '.join(repaired)}"
+            self.causes.append(cause + where + (detail and f": {detail}"))
+            self.actual = self.actual.updated(**repaired)
+
+    def close(self, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
+        """Agreement that is no accident, in the columns of R's that are not rounding noise."""
+        allowed = self.closeness * np.maximum(largest(theirs, axis=0), 1e-4 * largest(theirs))
+        with np.errstate(all="ignore"):
+            return not np.any(np.abs(ours - theirs) > allowed) and np.array_equal(
+                np.isnan(ours), np.isnan(theirs)
+            )
+
+    def parallels(self, ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
+        """Which of our columns is a multiple of which of R's."""
+        if len(ours) != len(theirs) or max(ours.shape[1], theirs.shape[1]) > _MOST_COLUMNS:
+            return np.zeros((0, 0), dtype=bool)
+        ours, theirs = tamed(ours), tamed(theirs)
+        lengths = np.outer(np.linalg.norm(ours, axis=0), np.linalg.norm(theirs, axis=0))
+        slack = max(1e-12, 10 * self.closeness**2)
+        found: NDArray[np.bool_] = np.abs(ours.conj().T @ theirs) > (1 - slack) * lengths
+        return found
+
+    def rows(self) -> int | None:
+        """The number of observations, if either side shows it."""
+        for record in self.expected, self.actual:
+            if (count := record.table("n_obs")) and np.isfinite(count.values).all():
+                return int(count.values[0].real)
+            for name in ("x", "scores", "u"):
+                if table := record.table(name):
+                    return int(np.isfinite(table.values[..., :1]).sum())
+        return None
+
+
+def diagnose(actual: Operand, expected: Operand, found: Findings) -> Diagnosis:
+    """Look for the causes of the failures in `found`."""
+    if isinstance(actual, Table) and isinstance(expected, Table):
+        actual, expected = Record({_WHOLE: actual}), Record({_WHOLE: expected})
+    if not (found.failures and isinstance(actual, Record) and isinstance(expected, Record)):
+        return Diagnosis([], found)
+    failing = {item.field for item in found.failures}
+    case = _Case(actual, expected, failing, closeness=min(max(found.rtol, 1e-7), 1e-2))
+    _transposed(case)
+    case.actual, case.expected = in_step(case.actual, case.expected)
+    for look in _LOOKS:
+        look(case)
+    remaining = differences(case.actual, case.expected, found.rtol) if case.causes else found
+    case.failing = {item.field for item in remaining.failures}
+    lasting = _one_sided_flips(case) + standardising_mistakes(
+        case.actual, expected, case.failing, case.rows(), case.closeness
+    )
+    return Diagnosis(case.causes + lasting, None if lasting else remaining)
+
+
+def _transposed(case: _Case) -> None:
+    for name, ours, theirs in case.suspects():
+        if ours.values.ndim != 2 or theirs.values.ndim != 2:
+            continue
+        as_given = case.parallels(ours.values, theirs.values).sum()
+        for turned in ours.adjoint(), ours.adjoint().holding(ours.values.T):
+            if case.parallels(turned.values, theirs.values).sum() > as_given:
+                hint = ": R's holds a vector in each column" * (name != _WHOLE)
+                case.causes.append(f"{name} transposed{hint}")
+                case.actual = case.actual.updated(**{name: turned})
+                break
+
+
+def _component_order(case: _Case) -> None:
+    layout = layout_of(case.expected)
+    matrices = [item for item in case.alike() if item[1].values.ndim == 2]
+    for name, ours, theirs in matrices:
+        same = case.parallels(ours.values, theirs.values)
+        # The half keeps a column that matches nothing in its place, if that is free.
+        order = linear_sum_assignment(same.T + np.eye(len(same)) / 2, maximize=True)[1]
+        if same[order, np.arange(len(order))].sum() <= np.trace(same):
+            continue
+        together = (layout.values, *layout.matrices) if layout else ()
+        repaired = {
+            other: _reordered(table, wanted, order, table.values.ndim - 1)
+            for other, table, wanted in case.alike()
+            if (other == name or {name, other} <= {*together})
+            and table.values.shape[-1] == len(order)
+        }
+        shown = ", ".join(map(str, order[:12])) + ", ..." * (len(order) > 12)
+        case.undo("components in another order", repaired, f"R's order is {shown}")
+        return
+
+
+def _row_order(case: _Case) -> None:
+    rows: dict[str, Table] = {}
+    components: dict[str, Table] = {}
+    for name, ours, theirs in case.alike():
+        if ours.values.ndim > 2:
+            continue
+        # Magnitudes, so that a flipped component does not hide the order.
+        first, second = (
+            table.values.real if table.values.ndim == 1 else np.abs(table.values[:, :2])
+            for table in (ours, theirs)
+        )
+        names, wanted = ours.dimnames[0], theirs.dimnames[0]
+        if names and wanted and names != wanted and sorted(names) == sorted(set(wanted)):
+            order = np.array([names.position(label) for label in wanted])
+        elif case.close(first, second):
+            continue
+        else:
+            order = np.empty(len(first), dtype=np.intp)
+            order[_ranking(second)] = _ranking(first)
+        if case.close(first[order], second):
+            is_spectrum = name in ("d", "sdev", "values")
+            (components if is_spectrum else rows)[name] = _reordered(ours, theirs, order, 0)
+    case.undo("components in another order", components)
+    case.undo("rows in another order", rows)
+
+
+def _ranking(values: NDArray[Any]) -> NDArray[np.intp]:
+    return np.argsort(values if values.ndim == 1 else values[:, 0] + np.pi * values[:, -1])
+
+
+def _reordered(table: Table, wanted: Table, order: NDArray[np.intp], axis: int) -> Table:
+    """Names move with their values, unless they are already in R's order."""
+    moved = table.take(order, axis)
+    return table.holding(moved.values) if table.dimnames[axis] == wanted.dimnames[axis] else moved
+
+
+def _squares(case: _Case) -> None:
+    for name, ours, theirs in case.alike():
+        values = ours.values
+        if (
+            values.ndim != 1
+            or np.iscomplexobj(values)
+            or _known_factor(case, values, theirs.values)
+        ):
+            continue
+        with np.errstate(all="ignore"):
+            guesses = {
+                "variances for standard deviations": np.sqrt(np.abs(values)),
+                "standard deviations for variances": values**2,
+            }
+        for cause, guess in guesses.items():
+            if not case.close(values, theirs.values) and (
+                case.close(guess, theirs.values) or _known_factor(case, guess, theirs.values)
+            ):
+                case.undo(cause, {name: ours.holding(guess)})
+
+
+def _divisor(case: _Case) -> None:
+    by_cause: dict[tuple[str, str], dict[str, Table]] = {}
+    for name, ours, theirs in case.alike():
+        if known := _known_factor(case, ours.values, theirs.values):
+            factor, *cause = known
+            by_cause.setdefault((cause[0], cause[1]), {})[name] = ours.holding(ours.values / factor)
+    for (what, detail), repaired in by_cause.items():
+        case.undo(what, repaired, detail)
+
+
+def _known_factor(
+    case: _Case, ours: NDArray[Any], theirs: NDArray[Any]
+) -> tuple[float, str, str] | None:
+    """The factor between two arrays and its cause, if it is one that a divisor gives."""
+    ours, theirs = np.abs(ours), np.abs(theirs)
+    if not (top := largest(theirs)) or not (ratio := largest(ours) / top) or ratio == 1:
+        return None
+    if not case.close(ours / ratio, theirs):
+        return None
+    for n in _sizes(case, ratio, theirs):
+        # The error in the ratio must be small beside the effect that it is taken for.
+        slack = min(case.closeness, 0.01 / n)
+        for power in (0.5, -0.5, 1, -1):
+            if abs(ratio / (factor := (1 - 1 / n) ** power) - 1) < slack:
+                if "loadings" in case.expected.fields:
+                    return factor, "divisor n - 1 for n", f"princomp divides by n, here {n}"
+                return factor, "divisor n for n - 1", f"R divides by n - 1, here {n - 1}"
+        if abs(ratio / (factor := (n - 1) ** 0.5) - 1) < slack and theirs.ndim == 1 and n > 2:
+            return factor, "singular values for standard deviations", "divide by sqrt(n - 1)"
+    return None
+
+
+def _sizes(case: _Case, ratio: float, theirs: NDArray[Any]) -> list[int]:
+    """The number of observations; or, if it is not known, those that would give this ratio."""
+    if (n := case.rows()) is not None:
+        return [n] if n > 1 else []
+    below = min(ratio, 1 / ratio)
+    guesses = [round(1 / (1 - below**power)) for power in (2, 1) if below**power < 1]
+    # A half or three quarters is more often something else, and any ratio fits some large n.
+    sizes = [n for n in guesses if n > 4 and n**2 * case.closeness < 0.1 and theirs.size > 1]
+    return [len(theirs), *sizes] if theirs.ndim == 2 and len(theirs) > 1 else sizes
+
+
+def _plain_standardising(case: _Case) -> None:
+    """A plain matrix that R centred or scaled."""
+    for name, ours, theirs in case.alike():
+        values = ours.values
+        if (
+            name != _WHOLE
+            or values.ndim != 2
+            or len(values) < 3
+            or case.close(values, theirs.values)
+        ):
+            continue
+        with np.errstate(all="ignore"):
+            centred = values - values.mean(axis=0)
+            standard = centred / values.std(axis=0, ddof=1)
+        if case.close(centred, theirs.values):
+            case.undo("not centred", {name: ours.holding(centred)})
+        elif case.close(standard, theirs.values):
+            cause = "not scaled" if case.close(centred, values) else "not centred and not scaled"
+            case.undo(cause, {name: ours.holding(standard)})
+
+
+def _one_sided_flips(case: _Case) -> list[str]:
+    layout = layout_of(case.expected)
+    names = layout.matrices if layout else ()
+    if len(names) != 2 or not case.failing.intersection(names):
+        return []
+    signs = []
+    for name in names:
+        ours, theirs = case.actual.table(name), case.expected.table(name)
+        if not (ours and theirs and ours.values.shape == theirs.values.shape and ours.values.size):
+            return []
+        signs.append(cosines([(ours.values, theirs.values)]).real)
+    count = min(map(len, signs))
+    if not np.any(signs[0][:count] * signs[1][:count] < -PARALLEL):
+        return []
+    return [
+        f"a component is flipped in only one of {names[0]} and {names[1]}: flip both or neither"
+    ]
+
+
+_LOOKS: tuple[Callable[[_Case], None], ...] = (
+    _component_order,
+    _row_order,
+    _squares,
+    _divisor,
+    _plain_standardising,
+)

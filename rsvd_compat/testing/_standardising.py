@@ -1,0 +1,108 @@
+"""Recognising a decomposition of data that was centred or scaled otherwise than R's was."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._findings import largest
+from ._layout import Layout, layout_of
+from ._operands import Record, Table
+
+_STEPS = {"center": "centred", "scale": "scaled"}
+
+
+def standardising_mistakes(
+    actual: Record, expected: Record, failing: set[str], rows: int | None, closeness: float
+) -> list[str]:
+    layout = layout_of(expected)
+    if layout is None or not failing:
+        return []
+    with np.errstate(all="ignore"):
+        causes = [*_by_fields(actual, expected)]
+        if rows is not None and rows > 1:
+            causes += _by_spectrum(actual, expected, layout, rows, closeness)
+        if "u" in failing:
+            causes += _by_singular_vectors(actual, expected)
+    # The first evidence for each mistake is enough.
+    return list({cause.partition(":")[0]: cause for cause in reversed(causes)}.values())[::-1]
+
+
+def _by_fields(actual: Record, expected: Record) -> Iterator[str]:
+    for name, done in _STEPS.items():
+        ours, theirs = actual.fields.get(name), expected.fields.get(name)
+        if isinstance(ours, Table) and isinstance(theirs, Table):
+            unused = 0 if name == "center" else 1
+            ours_used, theirs_used = (
+                not table.is_flag and bool(np.any(table.values != unused))
+                for table in (ours, theirs)
+            )
+            if theirs_used and not ours_used:
+                yield f"not {done}: R's data was, and this was not"
+            elif ours_used and not theirs_used:
+                yield f"{done}, and R's data was not"
+
+
+def _by_spectrum(
+    actual: Record, expected: Record, layout: Layout, rows: int, closeness: float
+) -> Iterator[str]:
+    """Rebuild R's cross-product, undo its centring or scaling, and see if that gives our values."""
+    ours, sdev = actual.table(layout.values), expected.table(layout.values)
+    axes, center, scale = map(expected.table, (layout.vectors[0], "center", "scale"))
+    if not (ours and sdev and axes and axes.values.shape[1:] == sdev.values.shape):
+        return
+    count = min(len(ours.values), len(sdev.values))
+    values, variables = np.abs(ours.values[:count]), axes.values.shape[:1]
+    if _proportional(values, sdev.values[:count], closeness):
+        return
+    spread = scale.values if scale and scale.values.shape == variables else 1
+    centred = sdev.values[:, None] * axes.values.conj().T * spread
+    # Keyed by the steps left out. Data that is not centred can still be scaled, in two ways.
+    options: dict[tuple[str, ...], NDArray[Any]] = {("scaled",): centred}
+    if center and center.values.shape == variables:
+        divisor = rows if layout.power else rows - 1
+        raw = np.vstack([centred, np.sqrt(rows / divisor) * center.values])
+        options[("centred", "scaled") if np.any(spread != 1) else ("centred",)] = raw
+        options["centred", "by sd"] = raw / spread
+        options["centred", "by rms"] = raw / np.linalg.norm(raw, axis=0)
+    for omitted, factor in options.items():
+        if not np.isfinite(factor).all():
+            continue
+        predicted = np.linalg.svd(factor, compute_uv=False)[:count]
+        if any(_proportional(guess, predicted, closeness) for guess in (values, np.sqrt(values))):
+            for done in _STEPS.values():
+                if done in omitted:
+                    yield f"not {done}: these are the components of R's data before it was {done}"
+            return
+
+
+def _proportional(ours: NDArray[Any], theirs: NDArray[Any], closeness: float) -> bool:
+    if ours.shape != theirs.shape or len(ours) < 2:
+        return False
+    return bool(np.all(np.abs(ours / largest(ours) - theirs / largest(theirs)) <= closeness))
+
+
+def _by_singular_vectors(actual: Record, expected: Record) -> Iterator[str]:
+    """An svd keeps no record of `scale`, but the matrix that it multiplies out to shows it."""
+    ours, theirs = _column_moments(actual), _column_moments(expected)
+    if ours is None or theirs is None:
+        return
+    (our_means, our_sds), (their_means, their_sds) = ours, theirs
+    if np.all(their_means < 1e-6 * their_sds) and np.median(our_means / our_sds) > 1e-3:
+        yield "not centred: the columns of R's matrix have mean 0, and these do not"
+    if np.allclose(their_sds, 1) and np.median(np.abs(our_sds - 1)) > 0.1:
+        yield "not scaled: the columns of R's matrix have standard deviation 1, and these do not"
+
+
+def _column_moments(svd: Record) -> tuple[NDArray[Any], NDArray[Any]] | None:
+    d, u, v = map(svd.table, "duv")
+    if not (d and u and v and u.values.shape[1:] == v.values.shape[1:] == d.values.shape):
+        return None
+    weights = d.values[:, None] * v.values.conj().T
+    matrix = u.values @ weights
+    # An svd that is merely wrong somewhere has no such story to tell.
+    is_svd = np.allclose(u.values.conj().T @ u.values, np.eye(len(weights)), atol=1e-3)
+    if not is_svd or len(matrix) < 3:
+        return None
+    return np.abs(matrix.mean(axis=0)), matrix.std(axis=0, ddof=1)

@@ -1,0 +1,322 @@
+"""The comparison passes what R determines to be equal, and nothing else."""
+
+import copy
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.linalg
+from inputs import DF, D, M, X, Z
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from rsvd_compat import datasets, save_rds
+from rsvd_compat._model.named import named
+from rsvd_compat.testing import assert_matches_r, compare
+
+ARRESTS = datasets.load("USArrests")
+# R code, and the matrices that share each component's sign.
+RESULTS = {
+    "svd(X)": ("u", "v"),
+    "svd(t(X), nu = 2)": ("u", "v"),
+    "svd(X, nu = 5, nv = 0)": ("u",),
+    "svd(X * 1e-300)": ("u", "v"),
+    "svd(X * 1e300)": ("u", "v"),
+    "svd(Z)": ("u", "v"),
+    "prcomp(D, scale. = TRUE)": ("rotation", "x"),
+    "prcomp(D, rank. = 2)": ("rotation", "x"),
+    "prcomp(t(X))": ("rotation", "x"),
+    "summary(prcomp(D))": ("rotation", "x"),
+    "p <- prcomp(D); p$x <- p$x[1, , drop = FALSE]; p": ("rotation", "x"),
+    "D[2, 1] <- NA; prcomp(~ ., D, na.action = na.exclude)": ("rotation", "x"),
+    "princomp(D, cor = TRUE)": ("loadings", "scores"),
+    "eigen(cov(X))": ("vectors",),
+    "eigen(X[3:5, ])": ("vectors",),
+}
+each_result = pytest.mark.parametrize("code", RESULTS)
+
+
+@pytest.fixture
+def twins(r):
+    def ask(code):
+        expected = r(code, X=X, D=D, Z=Z)
+        return copy.deepcopy(expected), expected
+
+    return ask
+
+
+def rotate(matrix, columns, angle=0.7):
+    cos, sin = np.cos(angle), np.sin(angle)
+    matrix[:, columns] = np.asarray(matrix)[:, columns] @ [[cos, -sin], [sin, cos]]
+
+
+@each_result
+def test_rounding_passes(twins, code):
+    actual, expected = twins(code)
+    for name in RESULTS[code]:
+        actual[name][...] *= 1 + 1e-13
+    assert_matches_r(actual, expected)
+
+
+@each_result
+def test_flipped_component_fails_unless_signs_are_ignored(twins, code):
+    actual, expected = twins(code)
+    for name in RESULTS[code]:
+        actual[name][:, 1] *= -1
+    exact, ignoring = compare(actual, expected), compare(actual, expected, signs="ignore")
+    assert (exact.ok, exact.flipped) == (False, [1])
+    assert (ignoring.ok, ignoring.flipped) == (True, [1])
+
+
+@each_result
+@pytest.mark.parametrize("signs", ["exact", "ignore"])
+@pytest.mark.parametrize("factor", [1 + 1e-6, -1, np.nan, np.inf], ids=str)
+def test_one_wrong_number_in_any_field_fails(twins, code, signs, factor):
+    fit, expected = twins(code)
+    for name in fit.keys():  # noqa: SIM118
+        if isinstance(fit[name], np.ndarray) and fit[name].dtype.kind in "fc":
+            actual = copy.deepcopy(fit)
+            first = (0,) * fit[name].ndim
+            actual[name][first] = fit[name][first].item() * factor
+            comparison = compare(actual, expected, signs=signs)
+            assert not comparison.ok, name
+            assert f"{name}  " in str(comparison)
+
+
+@pytest.mark.parametrize("code", [code for code, names in RESULTS.items() if len(names) == 2])
+def test_one_sign_serves_both_matrices(twins, code):
+    actual, expected = twins(code)
+    actual[RESULTS[code][1]][:, 0] *= -1
+    comparison = compare(actual, expected, signs="ignore")
+    assert not comparison.ok
+    assert "flipped in only one of" in comparison.causes[0]
+
+
+def test_complex_component_has_a_phase(twins):
+    actual, expected = twins("La.svd(Z)")
+    actual.u[:, 2] *= np.exp(0.01j)
+    actual.vt[2] *= np.exp(-0.01j)
+    assert compare(actual, expected).flipped == [2]
+    assert_matches_r(actual, expected, signs="ignore")
+
+
+def test_misplaced_nan_is_located(r):
+    expected = r("scale(cbind(a = c(1, NA, 3, 7), b = 1:4))")
+    actual = expected.copy()
+    actual[[1, 2], 0] = actual[[2, 1], 0]
+    assert "NaN or Inf differs at [1, 'a']" in str(compare(actual, expected))
+
+
+def test_report_gives_the_largest_error_and_its_place(r):
+    expected = r("prcomp(USArrests)")
+    actual = copy.deepcopy(expected)
+    actual.x["Ohio", "PC3"] += 0.25
+    actual.x["Utah", "PC1"] += 0.125
+    comparison = compare(actual, expected)
+    assert "largest error 0.25 at ['Ohio', 'PC3']" in str(comparison)
+    assert "(2 of 200 differ)" in str(comparison)
+    assert (bool(comparison), comparison.causes) == (False, [])
+    with pytest.raises(AssertionError, match="'Ohio', 'PC3'"):
+        assert_matches_r(actual, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("center", lambda old: named(old, ["a", "b", "z"]), "names differ at 2: 'z', R has 'c'"),
+        ("rotation", np.asarray, "lacks R's row names"),
+        ("x", lambda old: named(old, list("vwxyz"), old.colnames), "has row names"),
+        ("x", lambda old: old[:4], "4 x 3, and R's is numeric, 5 x 3"),
+        ("x", lambda old: None, "is missing"),
+        ("scale", lambda old: np.zeros(1), "and R's is False"),
+        ("na_action", lambda old: np.ones(1), "not among R's fields"),
+    ],
+    ids=["name", "no names", "more names", "shape", "no field", "flag", "more fields"],
+)
+def test_structure_is_compared(twins, name, value, words):
+    actual, expected = twins("prcomp(D)")
+    actual[name] = value(actual[name])
+    comparison = compare(actual, expected)
+    assert not comparison.ok
+    assert words in str(comparison)
+
+
+def test_call_is_not_compared(twins):
+    actual, expected = twins("princomp(D)")
+    actual.call = "princomp(x = x)"
+    assert_matches_r(actual, expected)
+
+
+@pytest.mark.parametrize(("part", "ok"), [(0.9, True), (1.1, False)])
+def test_values_are_held_to_the_promise(part, ok):
+    d = np.array([1, 1e-2, 1e-6])
+    off = d + part * (1e-10 * d + 1e-12) * [0, 0, 1]
+    assert compare({"d": off, "v": np.eye(3)}, {"d": d, "v": np.eye(3)}, rtol=1e-10).ok is ok
+
+
+@pytest.mark.parametrize(
+    ("gap", "angle", "ok"),
+    [(0.5, 9e-11, True), (0.5, 2e-10, False), (1e-6, 9e-7, True), (1e-6, 2e-6, False)],
+)
+def test_vector_tolerance_widens_as_the_gap_closes(gap, angle, ok):
+    expected = {"d": np.array([1, 1 - gap]), "v": np.eye(2)}
+    actual = copy.deepcopy(expected)
+    rotate(actual["v"], [0, 1], angle)
+    assert compare(actual, expected, rtol=1e-10).ok is ok
+
+
+@pytest.mark.parametrize("rtol", [1e-9, 1e-2])
+def test_no_tolerance_hides_a_flip_of_close_components(rtol):
+    expected = {"d": np.array([1, 1 - 1e-9]), "v": np.eye(2)}
+    assert compare({**expected, "v": np.diag([1, -1])}, expected, rtol=rtol).flipped == [1]
+
+
+@pytest.mark.parametrize(("shift", "ok"), [(1e-15, True), (1e-8, False)])
+def test_center_near_zero_is_judged_against_the_spread(twins, shift, ok):
+    actual, expected = twins("prcomp(sweep(X, 2, colMeans(X)))")
+    actual.center += shift
+    assert compare(actual, expected).ok is ok
+
+
+TIED = "q <- qr.Q(qr(cbind(X, 1:5))); svd(q %*% diag(c(3, 2, 2, 1)) %*% qr.Q(qr(q[-1, ])))"
+
+
+def test_tied_components_are_compared_as_a_subspace(twins):
+    actual, expected = twins(TIED)
+    rotate(actual.u, [1, 2])
+    assert not compare(actual, expected).ok
+    rotate(actual.v, [1, 2])
+    comparison = compare(actual, expected)
+    assert (comparison.ok, comparison.flipped) == (True, [])
+    assert "not determined by R: tied components 1, 2" in str(comparison)
+
+
+def test_tied_components_must_stay_in_their_subspace(twins):
+    actual, expected = twins(TIED)
+    for matrix in actual.u, actual.v:
+        rotate(matrix, [2, 3], 1e-6)
+    assert not compare(actual, expected).ok
+
+
+def test_tied_eigenvectors_need_not_be_orthogonal(twins):
+    actual, expected = twins("eigen(rbind(c(2, 0, 1), c(0, 2, 1), c(0, 0, 1))[3:1, 3:1] + 0)")
+    expected.vectors[:, 1] = expected.vectors[:, :2] @ [0.6, 0.8]
+    assert_matches_r(actual, expected)
+    actual.vectors[:, 1] = actual.vectors[:, 0]
+    assert not compare(actual, expected).ok
+
+
+def test_null_components_need_only_be_orthonormal(twins):
+    actual, expected = twins("svd(X, nu = 5)")
+    rotate(actual.u, [3, 4])
+    comparison = compare(actual, expected)
+    assert comparison.ok
+    assert "not determined by R: null components 3, 4" in str(comparison)
+    actual.u[:, 4] = actual.u[:, 0]
+    assert "not orthonormal" in str(compare(actual, expected))
+
+
+def test_null_scores_must_be_small(twins):
+    actual, expected = twins("prcomp(t(X))")
+    actual.x[:, 2] = 1e-15
+    assert_matches_r(actual, expected)
+    actual.x[:, 2] = 1e-6
+    assert not compare(actual, expected).ok
+
+
+@pytest.mark.parametrize("nothing", [None, {}, [], np.zeros((0, 3)), {"a": []}], ids=repr)
+def test_comparing_nothing_fails(nothing):
+    comparison = compare(nothing, nothing)
+    assert not comparison.ok
+    assert "Nothing was compared" in str(comparison)
+
+
+@pytest.mark.parametrize("fields", [{}, {"loadings": X}], ids=["no field", "wrong field"])
+def test_dict_with_none_of_the_fields_fails(twins, fields):
+    assert not compare(fields, twins("prcomp(D)")[1]).ok
+
+
+def test_dict_may_hold_some_fields(twins):
+    actual, expected = twins("prcomp(D)")
+    comparison = compare({"sdev": list(actual.sdev), "x": actual.x.to_pandas()}, expected)
+    assert comparison.ok
+    assert "not compared: rotation, center, scale" in str(comparison)
+
+
+@pytest.mark.parametrize("svd", [np.linalg.svd, scipy.linalg.svd], ids=["numpy", "scipy"])
+@pytest.mark.parametrize("full", [False, True], ids=["thin", "full"])
+@pytest.mark.parametrize("x", [X, X.T, Z], ids=["tall", "wide", "complex"])
+def test_library_svd(r, svd, full, x):
+    assert_matches_r(svd(x, full_matrices=full), r("svd(x)", x=x), signs="ignore")
+    assert not compare(svd(x + 1, full_matrices=full), r("svd(x)", x=x), signs="ignore").ok
+
+
+@pytest.mark.parametrize("count", [None, 2])
+def test_scikit_learn_pca(r, count):
+    pca = PCA(count, svd_solver="full")
+    assert_matches_r(pca.fit(ARRESTS), r("prcomp(USArrests)"), signs="ignore")
+    by_hand = (ARRESTS - ARRESTS.mean()) / ARRESTS.std()
+    assert_matches_r(pca.fit(by_hand), r("prcomp(USArrests, scale. = TRUE)"), signs="ignore")
+    centring = make_pipeline(StandardScaler(with_std=False), pca).fit(ARRESTS)
+    assert_matches_r(centring, r("prcomp(USArrests)"), signs="ignore")
+
+
+@pytest.mark.parametrize(
+    ("code", "right", "wrong"),
+    [
+        ("0.5", 0.5, 0.6),
+        ("TRUE", True, False),
+        ('"a"', "a", "b"),
+        ('c("a", NA)', ["a", None], ["a", "None"]),
+        ("c(1, NA, Inf)", [1, None, np.inf], [1, None, -np.inf]),
+        ("c(1, NA)", np.ma.array([1, 2], mask=[0, 1]), [1, 2]),
+        ("c(a = 1, b = 2)", pd.Series({"a": 1, "b": 2}), pd.Series({"a": 1, "c": 2})),
+        ("c(1e6, 1e-3)", [1e6, 1e-3], [1e6, 2e-3]),
+        ("cbind(1e6, 1e-5)", [[1e6, 1e-5]], [[1e6, 1.1e-5]]),
+        ("1:2", np.array([1, 2], object), [[1], [2]]),
+        ("factor(c('u', 'v'))", ["u", "v"], ["v", "u"]),
+        ("as.matrix(D)", D, D.rename(columns=str.upper)),
+        ("D", X, M[::-1]),
+        ("D", pl.from_pandas(D), pl.from_pandas(D + 1)),
+        ("DF", DF, DF.assign(s=list("abcdx"))),
+        ("DF", DF, DF.iloc[:, ::-1]),
+        ("list(1, 'a')", [1, "a"], [1]),
+        ("list(a = 1, b = list(c = 2:3))", {"a": 1, "b": {"c": [2, 3]}}, {"a": 1}),
+        ("list(a.b = 1, a_b = 2)", {"a.b": 1, "a_b": 2}, {"a.b": 3, "a_b": 2}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_plain_values(r, code, right, wrong):
+    expected = r(code, D=D, DF=DF)
+    assert_matches_r(right, expected)
+    assert not compare(wrong, expected).ok
+
+
+def test_scaling_attributes_are_compared(twins):
+    actual, expected = twins("scale(D)")
+    actual.scaled_scale = actual.scaled_scale * 2
+    assert "scaled_scale   DIFFERS" in str(compare(actual, expected))
+
+
+@pytest.mark.parametrize("as_path", [str, lambda path: path], ids=["str", "Path"])
+def test_expected_may_be_a_file(twins, tmp_path, as_path):
+    actual, expected = twins("svd(X)")
+    save_rds(expected, tmp_path / "s.rds")
+    assert_matches_r(actual, as_path(tmp_path / "s.rds"))
+
+
+@pytest.mark.parametrize(
+    ("actual", "options", "error", "words"),
+    [
+        (1, {"signs": "abs"}, ValueError, "signs must be"),
+        (1, {"rtol": np.nan}, ValueError, "rtol must be"),
+        (PCA(), {}, TypeError, "not been fitted"),
+        (object(), {}, TypeError, "no counterpart"),
+    ],
+    ids=["signs", "rtol", "unfitted", "object"],
+)
+def test_bad_arguments(actual, options, error, words):
+    with pytest.raises(error, match=words):
+        compare(actual, 1, **options)
