@@ -33,7 +33,7 @@ EXPRESSIONS = [
     "~log( a,2 )+I(b ^2/3)+I(a*b+1e3)+I(1e5*c)",
     "~I(-b^2)+I(- -b)+I(2^-b)+I(b^-1*2)+I(b**2)+I(2^b^.5)+I((a-b)/(a+b))+I(a-b-c)",
     "~I(b%%3)+I(-b%%3)+I(b%/%3)+I(a*0x10)+I(a*1e-4)+I(a*0.1234567890123456789)+I(a*pi)",
-    "~log(base=3,a)+log(x=a,10)+log(a,b+1)+round(a/8,2)+round(a*5,-1)+round(a/2)",
+    "~log(base=3,a)+log(x=a,10)+log(a,b+1)+round(a/8,2)+round(a*5,-1)+round(a/2)+round(a/3,400)",
     "~pmin(a,b,4)+pmax(2,a)+pmax(a,scale(b))+atan2(a,b)+ifelse(a>2&b!=2|!c<7,a,-1)",
     "~as.numeric(a>=3)+as.double(a<=b)+as.integer(-a/2)+I((a==1)*b)+I(T*a+F)",
     "~cbind(a,b)+cbind(u=a,log(b),1)+cbind(a+1,b+1)+cbind(c)+log(cbind(a,b))",

@@ -183,6 +183,12 @@ def test_a_frame_is_refused_because_r_would_shuffle_its_columns():
         sample(D)
 
 
+@pytest.mark.parametrize("x", [None, {1, 2}, [[1], [2, 3]], 10**30], ids=str)
+def test_other_things_are_not_items(x):
+    with pytest.raises(RError, match="must be a vector or a number"):
+        sample(x)
+
+
 def test_no_seed_starts_somewhere_else():
     first = runif(4)
     set_seed(None)

@@ -169,11 +169,19 @@ def _items(x: Any) -> Any:
         return x
     if isinstance(x, range):
         return np.arange(x.start, x.stop, x.step)
-    items = np.asanyarray(() if is_frame(x) else x)
-    if is_frame(x) or (items.ndim == 0 and items.dtype.kind == "O"):
+    if is_frame(x):
         raise RError(
-            f"invalid first argument: 'x' must be a number or a vector, not {describe(x)}; "
+            "invalid first argument: R would shuffle the columns; "
             "for rows of a data frame, write frame.iloc[sample(len(frame)) - 1]"
+        )
+    try:
+        items = np.asanyarray(x)
+    except ValueError:  # ragged
+        items = np.array(None)
+    if items.ndim == 0 and items.dtype.kind == "O":
+        raise RError(
+            f"invalid first argument: 'x' must be a vector or a number up to {_MAX_POPULATION:g}, "
+            f"not {describe(x)}"
         )
     return items if items.ndim == 1 else items.ravel(order="F")
 

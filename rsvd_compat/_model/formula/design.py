@@ -51,9 +51,10 @@ class _Names:
                 self._columns[name] = self._table.value(self._table.positions[name])
             except NotNumericError as error:
                 row = "" if error.row is None else f" at row {error.row}"
+                leave_out = f", or leave it out as in '~ . - {quote(name)}'" * self._fitting
                 raise node.place.error(
                     f"{NOT_NUMERIC}: column {name!r} has {error.found}{row}; "
-                    f"convert it to numbers, or leave it out as in '~ . - {quote(name)}'"
+                    f"convert it to numbers{leave_out}"
                 ) from None
         return self._columns[name]
 

@@ -125,7 +125,7 @@ def _log(x: Value, base: Value | None = None) -> Value:
 
 
 def _round(x: Value, digits: Value = FALSE) -> Value:
-    places = int(np.clip(np.floor(scalar(digits, "digits") + 0.5), -400, 400))
+    places = int(np.clip(np.floor(scalar(digits, "digits") + 0.5), -308, 308))
     return _mapped(lambda numbers: r_round(numbers, places), x)
 
 
