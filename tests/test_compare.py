@@ -185,6 +185,7 @@ TIED = "q <- qr.Q(qr(cbind(X, 1:5))); svd(q %*% diag(c(3, 2, 2, 1)) %*% qr.Q(qr(
 
 def test_tied_components_are_compared_as_a_subspace(twins):
     actual, expected = twins(TIED)
+    assert_matches_r(actual, expected, rtol=0)
     rotate(actual.u, [1, 2])
     assert not compare(actual, expected).ok
     rotate(actual.v, [1, 2])

@@ -69,6 +69,7 @@ MISTAKES = {
     "sorted frame": (FRAME.sort_values("Murder"), "USArrests", [ROWS]),
     "not centred": (by_svd(RAW), PLAIN, ["not centred"]),
     "not centred, but scaled": (by_svd(RAW / SD), STANDARD, ["not centred"]),
+    "center of False": ({"center": False}, PLAIN, ["not centred"]),
     "not scaled": (by_svd(CENTRED), STANDARD, ["not scaled"]),
     "not scaled, PCA": (PCA(2, svd_solver="full").fit(RAW), STANDARD, ["not scaled"]),
     "neither": (by_svd(RAW), STANDARD, ["not centred", "not scaled"]),

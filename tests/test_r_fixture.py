@@ -245,7 +245,7 @@ def test_hypothesis_tests_are_not_recorded(project):
     assert not project.file.exists()
 
 
-def test_plugin_imports_nothing_in_a_project_that_does_not_use_it(tmp_path):
+def test_plugin_imports_nothing_in_a_project_that_does_not_use_it(tmp_path, monkeypatch):
     (tmp_path / "test_other.py").write_text(
         "import sys, pytest\n"
         "@pytest.fixture\n"
@@ -254,14 +254,7 @@ def test_plugin_imports_nothing_in_a_project_that_does_not_use_it(tmp_path):
         "    assert r == 'their own' and 'rsvd_compat.testing._plugin' in sys.modules\n"
         "    assert not {'numpy', 'scipy', 'pandas', 'rdata', 'rpy2'} & set(sys.modules)\n"
     )
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-ra",
-        "--disable-plugin-autoload",
-        "-p",
-        "rsvd_compat.testing._plugin",
-    ]
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    command = [sys.executable, "-m", "pytest", "-ra", "-p", "rsvd_compat.testing._plugin"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout

@@ -2,6 +2,7 @@
 
 import datetime
 
+import dask.array
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -45,6 +46,7 @@ TO_R = {
     "named vector": (named([1.0, 2], ["a", "b"]), "c(a = 1, b = 2)"),
     "named matrix": (M[:1], "cbind(a = 2, b = 1, c = 7)"),
     "sparse": (scipy.sparse.csr_array(np.eye(2)), "diag(2)"),
+    "dask": (dask.array.eye(2), "diag(2)"),
     "series": (pd.Series([1.0, np.nan], ["a", "b"]), "c(a = 1, b = NA)"),
     "date": (datetime.date(2020, 1, 2), 'as.Date("2020-01-02")'),
     "time": (pd.Timestamp("2020-01-02 03:00"), 'as.POSIXct("2020-01-02 03:00", "UTC")'),

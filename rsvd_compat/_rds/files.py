@@ -17,7 +17,7 @@ from .serialization import serialize, unserialize
 from .to_python import KNOWN_CLASSES, to_python
 from .to_r import to_r
 
-# Level 6, which is R's, takes three times as long and shrinks doubles no further.
+# The quickest level, since doubles hardly shrink at any.
 _COMPRESSION = 1
 
 

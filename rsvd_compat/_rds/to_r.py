@@ -55,6 +55,8 @@ def to_r(value: object) -> RValue:
         return to_r(value.to_pandas())
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(value):
         return _array(sparse.coo_array(value).toarray())
+    if (dask := sys.modules.get("dask")) and dask.is_dask_collection(value):
+        return to_r(dask.compute(value)[0])
     raise TypeError(f"R has no counterpart for an object of type {type(value).__name__}")
 
 

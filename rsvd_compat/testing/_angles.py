@@ -40,8 +40,7 @@ def _inner(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
 
 def tamed(matrix: NDArray[Any]) -> NDArray[Any]:
     """The matrix up to a factor in each column, made safe to square and sum."""
-    with np.errstate(all="ignore"):
-        squares = _inner(matrix, matrix).real
+    squares = _inner(matrix, matrix).real
     if np.all((squares > 1e-100) & (squares < 1e100)):
         return matrix
     finite = np.where(np.isfinite(matrix), matrix, 0)

@@ -46,7 +46,7 @@ class _Case:
         return [
             (name, ours, theirs)
             for name, ours, theirs in tables
-            if name in self.failing and ours and theirs and ours.values.size and theirs.values.size
+            if name in self.failing and ours and theirs and ours.values.size and theirs.values.any()
         ]
 
     def alike(self) -> list[tuple[str, Table, Table]]:
@@ -61,10 +61,9 @@ class _Case:
     def close(self, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
         """Agreement that is no accident, in the columns of R's that are not rounding noise."""
         allowed = self.closeness * np.maximum(largest(theirs, axis=0), 1e-4 * largest(theirs))
-        with np.errstate(all="ignore"):
-            return not np.any(np.abs(ours - theirs) > allowed) and np.array_equal(
-                np.isnan(ours), np.isnan(theirs)
-            )
+        return not np.any(np.abs(ours - theirs) > allowed) and np.array_equal(
+            np.isnan(ours), np.isnan(theirs)
+        )
 
     def parallels(self, ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
         """Which of our columns is a multiple of which of R's."""
@@ -186,11 +185,10 @@ def _squares(case: _Case) -> None:
             or _known_factor(case, values, theirs.values)
         ):
             continue
-        with np.errstate(all="ignore"):
-            guesses = {
-                "variances for standard deviations": np.sqrt(np.abs(values)),
-                "standard deviations for variances": values**2,
-            }
+        guesses = {
+            "variances for standard deviations": np.sqrt(np.abs(values)),
+            "standard deviations for variances": values**2,
+        }
         for cause, guess in guesses.items():
             if not case.close(values, theirs.values) and (
                 case.close(guess, theirs.values) or _known_factor(case, guess, theirs.values)
@@ -252,9 +250,8 @@ def _plain_standardising(case: _Case) -> None:
             or case.close(values, theirs.values)
         ):
             continue
-        with np.errstate(all="ignore"):
-            centred = values - values.mean(axis=0)
-            standard = centred / values.std(axis=0, ddof=1)
+        centred = values - values.mean(axis=0)
+        standard = centred / values.std(axis=0, ddof=1)
         if case.close(centred, theirs.values):
             case.undo("not centred", {name: ours.holding(centred)})
         elif case.close(standard, theirs.values):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from ._causes import diagnose
 from ._components import components
 from ._findings import Findings
@@ -80,8 +82,10 @@ def compare(
     if not 0 <= rtol < 1:
         raise ValueError(f"rtol must be at least 0 and less than 1, not {rtol!r}")
     ours, theirs = operands(actual, expected)
-    found = differences(ours, theirs, rtol)
-    diagnosis = diagnose(ours, theirs, found)
+    # A wrong result may hold anything, and NaN and Inf are looked for where they matter.
+    with np.errstate(all="ignore"):
+        found = differences(ours, theirs, rtol)
+        diagnosis = diagnose(ours, theirs, found)
     flipped = sorted((diagnosis.remaining or found).flipped)
     ok = found.compared > 0 and not found.failures and not (flipped and signs == "exact")
     causes, notes = list(diagnosis.causes), list(found.notes)
@@ -89,6 +93,8 @@ def compare(
         causes.append(f"flipped {components(flipped)}: see align_signs, or pass signs='ignore'")
     elif flipped:
         notes.append(f"signs ignored: flipped {components(flipped)}")
+    if found.flipped:
+        notes.append("errors are measured with the flipped components turned back")
     lines = [f"{'Matches' if ok else 'Differs from'} R (rtol {rtol:g})", *_field_lines(found)]
     if not (found.compared or found.failures):
         lines.append("Nothing was compared.")

@@ -96,8 +96,7 @@ def _check_vectors(found: Findings, pairs: list[_Pair], spectrum: Spectrum, nois
         wanted, width = pair.expected.values, pair.actual.shape[1]
         aligned = pair.actual.astype(np.result_type(pair.actual, turn), copy=False)
         if flipped.any() or not single.all():
-            with np.errstate(invalid="ignore"):
-                aligned = aligned * turn[:width]
+            aligned = aligned * turn[:width]
         free = spectrum.null[:width].copy()
         for members, rotation in ties:
             if rotation is not None and members[-1] < width:
@@ -135,6 +134,8 @@ def _rotation(pairs: list[_Pair], members: NDArray[np.intp]) -> NDArray[Any] | N
         for pair in whole
     ]
     ours, theirs = np.hsplit(np.nan_to_num(np.vstack(blocks), posinf=0, neginf=0), 2)
+    if np.array_equal(ours, theirs):
+        return np.eye(len(members))
     # The eigenvectors of an asymmetric matrix are unit vectors at any angle to each other.
     are_units = np.allclose(np.linalg.norm([ours, theirs], axis=1), 1, rtol=1e-9, atol=0)
     if len(pairs) == 1 and are_units and not _orthonormal(theirs):

@@ -69,9 +69,8 @@ class Findings:
             wrong = actual != wanted
             self._report(name, actual, expected, wrong, wrong, "first difference")
             return
-        with np.errstate(all="ignore"):
-            error = np.abs(actual - wanted)
-            allowed = np.add(floor, rtol * np.abs(wanted)) if rtol else np.asarray(floor)
+        error = np.abs(actual - wanted)
+        allowed = np.add(floor, rtol * np.abs(wanted)) if rtol else np.asarray(floor)
         if not np.isfinite(error.max()):
             special = ~(np.isfinite(actual) & np.isfinite(wanted))
             wrong = special & (actual != wanted) & ~(np.isnan(actual) & np.isnan(wanted))

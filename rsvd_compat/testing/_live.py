@@ -63,8 +63,8 @@ def _driver() -> Callable[[bytes], list[bytes]]:
     except Exception as error:
         raise RuntimeError(
             f"cannot start R ({type(error).__name__}: {error}). Install R, with R on PATH or "
-            "R_HOME set, and then the 'r' extra of rsvd_compat: python -m pip install rdata rpy2. "
-            "An R older than 4.5 also needs: python -m pip install 'rpy2-rinterface<3.6.6'"
+            "R_HOME set, and then the 'r' extra of rsvd_compat: python -m pip install rdata rpy2"
+            "\nFor an R older than 4.5: python -m pip install rdata rpy2 'rpy2-rinterface<3.6.6'"
         ) from error
     function = rinterface.evalr(files(__package__).joinpath("driver.R").read_text("utf-8"))
 

@@ -104,7 +104,7 @@ def operand(value: Any, in_result: bool = False) -> Operand:
     if isinstance(value, pd.Series | pd.Categorical):
         series = pd.Series(value)
         return Table(_plain(series), (_labels(series.index),))
-    if isinstance(value, np.ndarray) and type(value) is not np.ma.MaskedArray:
+    if isinstance(value, np.ndarray) and not isinstance(value, np.ma.MaskedArray):
         return _array(value, in_result)
     converted = to_r(value)
     if converted.type == "list" and not converted.classes:

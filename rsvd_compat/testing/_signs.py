@@ -53,7 +53,9 @@ def align_signs(result: Result, reference: object) -> Result:
     ]
     if not pairs:
         raise RError("the result and the reference have no matrix of components with the same rows")
-    return cast(Result, _turned(result, phases(cosines(pairs[:1])), matrices))
+    with np.errstate(over="ignore", under="ignore"):
+        signs = phases(cosines(pairs[:1]))
+    return cast(Result, _turned(result, signs, matrices))
 
 
 def _matrices(value: Operand) -> dict[str, Table]:

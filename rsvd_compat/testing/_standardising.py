@@ -19,23 +19,22 @@ def standardising_mistakes(
     layout = layout_of(expected)
     if layout is None or not failing:
         return []
-    with np.errstate(all="ignore"):
-        causes = [*_by_fields(actual, expected)]
-        if rows is not None and rows > 1:
-            causes += _by_spectrum(actual, expected, layout, rows, closeness)
-        if "u" in failing:
-            causes += _by_singular_vectors(actual, expected)
+    causes = [*_by_fields(actual, expected, failing)]
+    if rows is not None and rows > 1:
+        causes += _by_spectrum(actual, expected, layout, rows, closeness)
+    if "u" in failing:
+        causes += _by_singular_vectors(actual, expected)
     # The first evidence for each mistake is enough.
     return list({cause.partition(":")[0]: cause for cause in reversed(causes)}.values())[::-1]
 
 
-def _by_fields(actual: Record, expected: Record) -> Iterator[str]:
+def _by_fields(actual: Record, expected: Record, failing: set[str]) -> Iterator[str]:
     for name, done in _STEPS.items():
         ours, theirs = actual.fields.get(name), expected.fields.get(name)
-        if isinstance(ours, Table) and isinstance(theirs, Table):
-            unused = 0 if name == "center" else 1
+        if name in failing and isinstance(ours, Table) and isinstance(theirs, Table):
+            # princomp says that it did not scale with a vector of ones.
             ours_used, theirs_used = (
-                not table.is_flag and bool(np.any(table.values != unused))
+                not table.is_flag and (name == "center" or bool(np.any(table.values != 1)))
                 for table in (ours, theirs)
             )
             if theirs_used and not ours_used:
@@ -89,7 +88,10 @@ def _by_singular_vectors(actual: Record, expected: Record) -> Iterator[str]:
     if ours is None or theirs is None:
         return
     (our_means, our_sds), (their_means, their_sds) = ours, theirs
-    if np.all(their_means < 1e-6 * their_sds) and np.median(our_means / our_sds) > 1e-3:
+    if (
+        np.all(np.isfinite(their_sds) & (their_means < 1e-6 * their_sds))
+        and np.median(our_means / our_sds) > 1e-3
+    ):
         yield "not centred: the columns of R's matrix have mean 0, and these do not"
     if np.allclose(their_sds, 1) and np.median(np.abs(our_sds - 1)) > 0.1:
         yield "not scaled: the columns of R's matrix have standard deviation 1, and these do not"

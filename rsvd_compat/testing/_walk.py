@@ -136,8 +136,7 @@ def _check_table(found: Findings, name: str, actual: Table, expected: Table) -> 
         flipped = (np.abs(cosine) > PARALLEL) & (np.abs(turn - 1) * size > floor + rtol * size)
         if flipped.any():
             found.flipped.update(np.flatnonzero(flipped).tolist())
-            with np.errstate(invalid="ignore"):
-                ours = ours * np.where(flipped, turn, 1)
+            ours = ours * np.where(flipped, turn, 1)
     found.check_values(name, ours, expected, floor, rtol)
     if actual.keeps_names:
         _check_scaling(found, "" if name == "value" else f"{name}.", actual, expected)
