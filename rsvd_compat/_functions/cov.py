@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._model.arguments import describe
+from .._model.arguments import choice
 from .._model.coerce import Matrix, as_matrix, name_column
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
@@ -85,8 +85,8 @@ def cor(
 
 
 def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) -> Association:
-    use = _choice(use, _USES, "invalid 'use' argument")
-    method = _choice(
+    use = choice(use, _USES, "invalid 'use' argument")
+    method = choice(
         method, tuple(_BY_PAIRS), "'arg' should be one of “pearson”, “kendall”, “spearman”"
     )
     left = None if x is None else _numbers(x, "x", correlate)
@@ -109,15 +109,6 @@ def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) 
     if left.is_vector and right and right.is_vector:
         return values.item()
     return named(values, left.colnames, (right or left).colnames)
-
-
-def _choice(value: object, choices: tuple[str, ...], complaint: str) -> str:
-    matches = [choice for choice in choices if isinstance(value, str) and choice.startswith(value)]
-    if len(matches) != 1:
-        raise RError(
-            f"{complaint}: {describe(value)} is not one of {', '.join(map(repr, choices))}"
-        )
-    return matches[0]
 
 
 def _numbers(value: object, name: str, correlate: bool) -> Matrix:

@@ -18,7 +18,8 @@ from .._model.outputs import with_row_names
 from .._model.printing import format_value
 from .._model.rlist import RList
 from .._numerics.arrays import shares_of_squares
-from .._numerics.flaws import ZeroScaleError
+from .._numerics.memory import reserve
+from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula
 from .projection import project
 from .scale import ColumnArgument, warn_if_r_misjudges
 from .svd import decompose_like_r
@@ -28,9 +29,7 @@ if TYPE_CHECKING:
 
 _FALSE: Any = Default(False)
 _NONE: Any = Default(None)
-_NA_OMIT: Any = Default("na.omit")
 _DROP_ROWS = 'to drop incomplete rows, use prcomp("~ .", data=frame)'
-_IMPORTANCE = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
 
 
 class Prcomp(RList):
@@ -86,7 +85,7 @@ class Prcomp(RList):
         result = PrcompSummary(
             **{
                 **self,
-                "importance": named(importance, _IMPORTANCE, kept + [""] * (len(sdev) - len(kept))),
+                "importance": named(importance, IMPORTANCE, kept + [""] * (len(sdev) - len(kept))),
             }
         )
         result._formula, result._r_predicts_otherwise = self._formula, self._r_predicts_otherwise
@@ -111,9 +110,10 @@ class PrcompSummary(Prcomp):
         return f"Importance of {which}components:\n{format_value(self.importance[:, :kept], 4)}"
 
 
+@takes_formula
 def prcomp(
     x: object,
-    retx: Any = True,
+    retx: bool = True,
     center: object = True,
     scale_: object = _FALSE,
     tol: float | None = None,
@@ -123,7 +123,7 @@ def prcomp(
     rank: int | None = _NONE,
     data: object = None,
     subset: object = None,
-    na_action: str | None = _NA_OMIT,
+    na_action: str | None = NA_OMIT,
 ) -> Prcomp:
     """Principal components, by the singular value decomposition of the centred data.
 
@@ -132,7 +132,7 @@ def prcomp(
     x : matrix, data frame or formula
         Observations in rows. A formula is text with no response, such as `"~ . - id"`.
     retx : bool
-        Whether to compute the scores. After a formula, a data frame in this place is `data`.
+        Whether to compute the scores.
     center, scale_ : bool or vector
         As in `scale`. `scale` is another spelling of `scale_`.
     tol : float, optional
@@ -141,7 +141,7 @@ def prcomp(
         Keep at most this many components. `rank` is another spelling.
     data, subset, na_action
         For a formula: its data frame, the rows to use, and what to do with incomplete rows
-        ("na.omit", "na.exclude", "na.fail" or "na.pass").
+        ("na.omit", "na.exclude", "na.fail" or "na.pass"). After a formula they may follow by place.
 
     Returns
     -------
@@ -159,20 +159,20 @@ def prcomp(
     """
     scale, rank = either_spelling("scale", scale_, scale), either_spelling("rank", rank_, rank)
     if not isinstance(x, str):
-        if data is not None or subset is not None or na_action is not _NA_OMIT:
+        if data is not None or subset is not None or na_action is not NA_OMIT:
             raise TypeError(f"'data', 'subset' and 'na_action' need a formula: {_DROP_ROWS}")
         fit = _fit(as_matrix(x), retx, center, scale, tol, rank)
         fit._r_predicts_otherwise = _stale_in_r(x, fit)
         return fit
 
-    if data is None and not np.isscalar(retx):
-        data, retx = retx, True
-    action = _NA_OMIT.value if na_action is _NA_OMIT else na_action
+    action = "na.omit" if na_action is NA_OMIT else na_action
     model = model_matrix(x, data, subset=subset, na_action=action)
     fit = _fit(as_matrix(model.data), retx, center, scale, tol, rank)
     if fit.x is not None:
         fit.x = model.restore_rows(fit.x)
-    fit.call = f"prcomp(formula = {model.formula}, data = data)"
+    fit.call = deparse_call(
+        "prcomp", {"formula": model.formula, **formula_texts(data, subset, na_action)}
+    )
     fit.na_action, fit._formula = model.na_action, model.formula
     return fit
 
@@ -184,17 +184,17 @@ def _fit(
     retx = flag(retx, "retx")
     limit, cutoff = _rank_limit(rank), None if tol is None else number(tol, "tol")
     with Diagnosing(matrix, way_out=_DROP_ROWS):
-        if scaling.value is True and matrix.shape[1] and not matrix.shape[0]:
-            raise ZeroScaleError(list(range(matrix.shape[1])))
-        svd = decompose_like_r(
-            matrix, centering.value, scaling.value, nu=0, nv=min(limit, *matrix.shape)
-        )
+        most = min(limit, *matrix.shape)
+        if retx and cutoff is None and not matrix.source.is_lazy:
+            reserve((matrix.shape[0], most), matrix.source.dtype, "the scores")
+        svd = decompose_like_r(matrix, centering.value, scaling.value, nu=0, nv=most)
         sdev = svd.factors.d / max(matrix.shape[0] - 1, 1) ** 0.5
         kept = min(limit, len(sdev) if cutoff is None else int((sdev > sdev[0] * cutoff).sum()))
         if not kept:
             raise RError(
                 f"'tol' leaves no component: none has sdev above {cutoff:g} times the first"
             )
+        reserve((matrix.shape[1], kept), matrix.source.dtype, "the rotation")
         rotation = np.asarray(svd.factors.right(kept))
         scores = svd.scores(rotation) if retx else None
         if scaling.value is True:

@@ -1,13 +1,12 @@
 """R's `princomp`, with its `print`, `summary` and `predict`."""
 
 import re
-from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from .._model.arguments import Default, flag, number
+from .._model.arguments import flag, number
 from .._model.coerce import Matrix, name_column
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
@@ -19,10 +18,11 @@ from .._model.numbers import format_numbers
 from .._model.outputs import with_row_names
 from .._model.printing import format_matrix, format_value
 from .._model.rlist import RList
-from .._numerics.arrays import EPS, Reals
+from .._numerics.arrays import EPS, Reals, shares_of_squares
 from .._numerics.eigen import hermitian_eigen
 from .._numerics.threads import single_threaded_blas
 from .._numerics.view import View
+from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula
 from .loadings import Loadings, as_loadings, format_loadings
 from .loadings import loadings as loadings
 from .princomp_input import DROP_ROWS, Spread, given_spread, observations, spread_of
@@ -31,8 +31,6 @@ from .projection import project
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_NA_OMIT: Any = Default("na.omit")
-_IMPORTANCE = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
 _BRIEFLY_THREADED = range(16, 1025)
 _CALL_WIDTH = 60
 _UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | [-+*] |$)", re.DOTALL)
@@ -88,11 +86,9 @@ class PrincompSummary(Princomp):
 
     def __str__(self) -> str:
         sdev = np.asarray(self.sdev)
-        with np.errstate(all="ignore"):
-            shares = np.square(sdev / sdev.max())
-            shares /= shares.sum()
+        shares = shares_of_squares(sdev)
         components = getattr(self.sdev, "names", None)
-        table = format_matrix([sdev, shares, shares.cumsum()], _IMPORTANCE, components)
+        table = format_matrix([sdev, shares, shares.cumsum()], IMPORTANCE, components)
         shown = (
             [format_loadings(as_loadings(self.loadings), 3, self.cutoff)]
             if self.print_loadings
@@ -101,16 +97,17 @@ class PrincompSummary(Princomp):
         return "\n".join(["Importance of components:", table, *shown])
 
 
+@takes_formula
 def princomp(
     x: object = None,
-    cor: Any = False,
+    cor: bool = False,
     scores: bool = True,
     covmat: object = None,
     subset: object = None,
     fix_sign: bool = True,
     *,
     data: object = None,
-    na_action: str | None = _NA_OMIT,
+    na_action: str | None = NA_OMIT,
 ) -> Princomp:
     """Principal components, by the eigendecomposition of the covariance matrix.
 
@@ -119,7 +116,7 @@ def princomp(
     x : matrix, data frame or formula
         Observations in rows, at least as many as columns. A formula is text with no response.
     cor : bool
-        Whether to use correlations. After a formula, a data frame in this place is `data`.
+        Whether to use correlations.
     scores : bool
         Whether to compute the scores.
     covmat : matrix or dict, optional
@@ -131,7 +128,7 @@ def princomp(
         Whether to make the first loading of each component non-negative.
     data, na_action
         For a formula: its data frame, and what to do with incomplete rows ("na.omit",
-        "na.exclude", "na.fail" or "na.pass").
+        "na.exclude", "na.fail" or "na.pass"). After a formula, `data` may come second.
 
     Returns
     -------
@@ -147,32 +144,28 @@ def princomp(
     Murder 0.5358995  0.4181809
     Rape   0.5434321 -0.1673186
     """
-    if isinstance(x, str) and data is None and not np.isscalar(cor):
-        data, cor = cor, False
     cor, scores, fix_sign = flag(cor, "cor"), flag(scores, "scores"), flag(fix_sign, "fix_sign")
     texts = {
-        "data": data is not None and "data",
-        "subset": subset is not None and "subset",
-        "na.action": na_action is not _NA_OMIT and (na_action or "NULL"),
+        **formula_texts(data, subset, na_action),
         "cor": cor and "TRUE",
         "scores": not scores and "FALSE",
         "covmat": covmat is not None and "covmat",
         "fix_sign": not fix_sign and "FALSE",
     }
     if not isinstance(x, str):
-        if data is not None or na_action is not _NA_OMIT:
+        if data is not None or na_action is not NA_OMIT:
             raise TypeError(f"'data' and 'na_action' need a formula: {DROP_ROWS}")
         fit = _fit(None if x is None else observations(x, subset), covmat, cor, scores, fix_sign)
         in_order = {name: texts[name] for name in ("cor", "scores", "covmat", "subset", "fix_sign")}
-        fit.call = _deparse({"x": x is not None and "x", **in_order})
+        fit.call = deparse_call("princomp", {"x": x is not None and "x", **in_order})
         return fit
 
-    action = "na.omit" if na_action is _NA_OMIT else na_action
+    action = "na.omit" if na_action is NA_OMIT else na_action
     model = model_matrix(x, data, subset=subset, na_action=action)
     fit = _fit(observations(model.data, None), covmat, cor, scores, fix_sign)
     if fit.scores is not None:
         fit.scores = model.restore_rows(fit.scores)
-    fit.call = _deparse({"formula": model.formula, **texts})
+    fit.call = deparse_call("princomp", {"formula": model.formula, **texts})
     fit.na_action, fit._formula = model.na_action, model.formula
     return fit
 
@@ -239,11 +232,6 @@ def _components(spread: Spread, cor: bool, fix_sign: bool) -> tuple[Reals, Reals
             f"covariance matrix is not non-negative definite: it has the eigenvalue {values[-1]:g}"
         )
     return np.sqrt(np.maximum(values, 0.0)) * unit, vectors, sds if cor else np.ones(len(values))
-
-
-def _deparse(arguments: Mapping[str, object]) -> str:
-    """The call with those arguments that have a text."""
-    return f"princomp({', '.join(f'{name} = {text}' for name, text in arguments.items() if text)})"
 
 
 def _wrapped(call: str) -> str:

@@ -9,15 +9,15 @@ from .._model.coerce import as_matrix, column_names
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.formula import model_columns
-from .._model.holders import take_columns
+from .._model.formula.design import NO_MATCH
+from .._model.holders import familiar, take_columns
 from .._model.labels import Labels
 from .._model.named import NamedArray
 from .._model.outputs import mark_missing, missing_cells, with_row_names
 from .._numerics.arrays import Array
 from .._numerics.view import View
 
-_NOT_A_MATRIX = "'newdata' must be a matrix or data frame"
-_NO_MATCH = "'newdata' does not have named columns matching one or more of the original columns"
+_NOT_A_MATRIX = "'newdata' must be a matrix or data frame: for one observation, give one of one row"
 
 
 def project(
@@ -28,15 +28,16 @@ def project(
     `center` and `scale` are vectors or False. `formula` is the text of the fit's formula, if any.
     """
     variables, components = (getattr(weights, axis, None) for axis in ("rownames", "colnames"))
-    if isinstance(newdata, dict) or (hasattr(newdata, "shape") and len(newdata.shape) != 2):
-        raise RError(f"{_NOT_A_MATRIX}: for one observation, give a matrix or frame of one row")
+    newdata = familiar(newdata)
+    if type(newdata) is dict or getattr(newdata, "ndim", 2) != 2:
+        raise RError(_NOT_A_MATRIX)
     if formula is not None and variables is not None and column_names(newdata) is not None:
         newdata = model_columns(formula, variables, newdata)
     elif variables is not None:
         newdata = _columns_named(newdata, variables)
     matrix = as_matrix(newdata, "newdata", "non-numeric argument to binary operator")
     if matrix.is_vector:
-        raise RError(f"{_NOT_A_MATRIX}: for one observation, give a matrix or frame of one row")
+        raise RError(_NOT_A_MATRIX)
     if matrix.shape[1] != len(weights):
         raise RError(
             "'newdata' does not have the correct number of columns: "
@@ -53,7 +54,7 @@ def project(
 def _columns_named(newdata: object, variables: Labels) -> object:
     names = column_names(newdata)
     if names is None:
-        raise RError(f"{_NO_MATCH}: it has no column names, and the fit has")
+        raise RError(f"{NO_MATCH}: it has no column names, and the fit has")
     if names == variables:
         if len(set(names)) < len(names):
             warn(
@@ -65,12 +66,12 @@ def _columns_named(newdata: object, variables: Labels) -> object:
     positions = {name: position for position, name in enumerate(names)}
     absent = [name for name in variables if name not in positions]
     if absent:
-        raise RError(f"{_NO_MATCH}: it lacks {', '.join(map(repr, absent[:5]))}")
+        raise RError(f"{NO_MATCH}: it lacks {', '.join(map(repr, absent[:5]))}")
     counts = Counter(names) + Counter(variables)
     repeated = next((name for name in variables if counts[name] > 2), None)
     if repeated is not None:
         raise RError(
-            f"{_NO_MATCH}: {repeated!r} names several columns; "
+            f"{NO_MATCH}: {repeated!r} names several columns; "
             "give exactly the fit's columns, in the fit's order"
         )
     return take_columns(newdata, [positions[name] for name in variables])

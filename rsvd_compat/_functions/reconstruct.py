@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._model.coerce import as_matrix
 from .._model.errors import RError
 from .._model.labels import Labels
 from .._model.named import NamedArray, named
 from .._model.outputs import with_row_names
-from .._numerics.arrays import Array, adjoint
+from .._numerics.arrays import Array, adjoint, shares_of_squares
 from .._numerics.blas import multiply
 from .._numerics.blocks import LocalSource
 from .components import Components, Fit, component_count
@@ -39,14 +38,7 @@ def variance_explained(fit: Fit) -> NamedArray:
     [0.7872, 0.2128]
     """
     parts = Components.of(fit, "variance_explained")
-    return named(variance_shares(parts.sdev), parts.names)
-
-
-def variance_shares(sdev: NDArray[np.float64]) -> NDArray[np.float64]:
-    """`sdev**2 / sum(sdev**2)` without overflow. With no variance at all it is NaN, as in R."""
-    with np.errstate(all="ignore"):
-        squares = np.square(sdev / sdev.max())
-        return squares / squares.sum()  # type: ignore[no-any-return]
+    return named(shares_of_squares(parts.sdev), parts.names)
 
 
 def reconstruct(fit: Fit | Svd | LaSvd, k: int) -> NamedArray:

@@ -9,8 +9,8 @@ from .._model.coerce import as_matrix
 from .._model.errors import RError
 from .._model.holders import is_a
 from .._model.labels import Labels, numbered
+from .._numerics.arrays import shares_of_squares
 from .prcomp import Prcomp
-from .reconstruct import variance_shares
 from .svd import Svd
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _importance(x: Prcomp | Svd) -> dict[str, Any]:
     if isinstance(x, Prcomp):
         sdev, percent, cumulative = np.asarray(x.summary().importance)
     else:
-        sdev, percent = x.d, variance_shares(x.d)
+        sdev, percent = x.d, shares_of_squares(x.d)
         cumulative = percent.cumsum()
     components = np.arange(1, len(sdev) + 1)
     return {"PC": components, "std.dev": sdev, "percent": percent, "cumulative": cumulative}

@@ -52,6 +52,16 @@ def flag(value: object, name: str) -> bool:
         ) from None
 
 
+def choice(value: object, choices: tuple[str, ...], complaint: str) -> str:
+    """The one of `choices` that starts with `value`, as R's `match.arg` finds it."""
+    matches = [full for full in choices if isinstance(value, str) and full.startswith(value)]
+    if len(matches) != 1:
+        raise RError(
+            f"{complaint}: {describe(value)} is not one of {', '.join(map(repr, choices))}"
+        )
+    return matches[0]
+
+
 def describe(value: object) -> str:
     """A value in a few words, for an error message."""
     if value is None or isinstance(value, str | int | float | complex):

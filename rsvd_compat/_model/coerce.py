@@ -12,7 +12,7 @@ from .._numerics.blocks import BLOCK_ELEMENTS, ArraySource, LocalSource, Source
 from .._numerics.sources import ColumnsSource, SparseSource
 from .cells import NUMERIC_KINDS, NotNumericError, array_numbers, pandas_numbers, polars_numbers
 from .errors import RError
-from .holders import is_a, is_frame
+from .holders import familiar, is_a, is_frame
 from .labels import Labels
 from .named import NamedArray
 
@@ -48,6 +48,7 @@ def as_matrix(
     """`x` as a matrix. `not_numeric` is what R says in this place if it holds other things."""
     if x is None:
         raise RError(f"'data' must be of a vector type, was 'NULL': '{argument}' is None")
+    x = familiar(x)
     try:
         return _convert(x)
     except NotNumericError as error:
@@ -58,8 +59,6 @@ def column_names(x: Any) -> Labels | None:
     """The column names that `as_matrix` would give, without looking at any value."""
     if isinstance(x, NamedArray):
         return _labels(x.colnames) if x.ndim == 2 else None
-    if isinstance(x, np.ndarray):
-        return _labels(x.dtype.names)
     return _labels(getattr(x, "columns", None))
 
 
@@ -84,21 +83,17 @@ def _convert(x: Any) -> Matrix:
     if isinstance(x, np.ndarray):
         return _from_array(x)
     if is_a(x, "pandas", "DataFrame"):
-        return Matrix(_pandas_source(x), _row_names(x.index), Labels(x.columns), False, True, x)
+        return Matrix(_pandas_source(x), row_names(x.index), Labels(x.columns), False, True, x)
     if is_a(x, "pandas", "Series"):
-        return Matrix(_one_column(pandas_numbers(x)), _row_names(x.index), None, True, False, x)
+        return Matrix(_one_column(pandas_numbers(x)), row_names(x.index), None, True, False, x)
     if is_a(x, "polars", "DataFrame"):
         return Matrix(_polars_source(x), None, Labels(x.columns), is_frame=True)
     if is_a(x, "polars", "Series"):
         return Matrix(_one_column(polars_numbers(x)), is_vector=True)
-    if is_a(x, "polars", "LazyFrame"):
-        raise NotNumericError("a LazyFrame; call .collect() on it", column=-1)
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         return Matrix(SparseSource(x if x.ndim == 2 else x.reshape((-1, 1))), is_vector=x.ndim != 2)
     if is_a(x, "dask.array", "Array") or is_a(x, "dask.dataframe", "Series") or is_frame(x):
         return _from_dask(x)
-    if is_a(x, "pyarrow", "Table"):
-        return _convert(x.to_pandas())
     return _from_array(_nested(x))
 
 
@@ -143,9 +138,6 @@ def _nested(x: Any) -> Array:
 
 
 def _from_array(x: Array) -> Matrix:
-    if x.dtype.names and x.ndim == 1:
-        columns = _columns(array_numbers, (x[name] for name in x.dtype.names))
-        return Matrix(ColumnsSource(columns), None, column_names(x), is_frame=True)
     has_names = isinstance(x, NamedArray)
     in_memory = not isinstance(x, np.memmap)
     if x.ndim == 2:
@@ -171,7 +163,8 @@ def _columns(to_numbers: Callable[[Any], Array], columns: Iterable[Any]) -> list
     return converted
 
 
-def _row_names(index: Any) -> Labels | None:
+def row_names(index: Any) -> Labels | None:
+    """A pandas index as row names. The default one is R's automatic row names, which are none."""
     automatic = is_a(index, "pandas", "RangeIndex") and index.start == 0 and index.step == 1
     return None if automatic or not len(index) else Labels(index)
 

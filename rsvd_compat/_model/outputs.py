@@ -30,6 +30,6 @@ def missing_cells(values: Array, matrix: Matrix) -> Array | None:
     return np.asarray(matrix.holder.isna()).reshape(matrix.shape)
 
 
-def mark_missing(values: Array, where: Array | None) -> None:
+def mark_missing(values: Array, where: Any) -> None:
     if where is not None:
         values[where] = NA

@@ -23,7 +23,7 @@ def _operand(a: Array) -> tuple[str, Array]:
 def multiply(a: Array, b: Array, out: Array | None = None) -> Array:
     """`a @ b`, written to `out` if that is given."""
     if a.size * b.shape[1] < _SMALL_PRODUCT:
-        return np.matmul(a, b, out=out)  # type: ignore[no-any-return]
+        return np.matmul(a, b, out=out)
     if out is None:
         out = np.empty((len(a), b.shape[1]), np.result_type(a, b), order="F")
     if a.shape[1] != len(b) or out.shape != (len(a), b.shape[1]):

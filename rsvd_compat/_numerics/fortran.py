@@ -46,7 +46,7 @@ def _parameter(declaration: str) -> _Parameter:
 
 @cache
 def _routine(name: str) -> tuple[Callable[..., None], list[_Parameter]]:
-    capsule = cython_blas.__pyx_capi__.get(name) or cython_lapack.__pyx_capi__[name]
+    capsule = {**cython_blas.__pyx_capi__, **cython_lapack.__pyx_capi__}[name]
     signature = _capsule_name(capsule)
     parameters = [_parameter(part) for part in signature.decode().partition("(")[2].split(", ")]
     prototype = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(parameters))

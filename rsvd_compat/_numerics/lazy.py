@@ -53,9 +53,10 @@ class LazySource(Output):
         if size > GATHER_LIMIT:
             raise TooLargeError(
                 size,
-                "this {:,} x {:,} Dask collection cannot be done block by block. That takes one side "
-                "about twice as long as the other (the rows, in a frame), and no more vectors than "
-                "the shorter side. If it fits in memory, call .compute() first".format(*self.shape),
+                "this {:,} x {:,} Dask collection would be needed whole; if it fits in memory, call "
+                ".compute() first. Block by block, a decomposition needs one side (in a frame, the "
+                "rows) twice the other and no more vectors than the shorter, and cov and cor need "
+                "their default arguments".format(*self.shape),
             )
         return ArraySource(self.fold_after(self.shape[0], lambda piece, start: 0, max)[0])
 
@@ -84,8 +85,8 @@ class LazySource(Output):
         return LazySource(chunks, self._lengths, width, dtype, ArraySource)
 
     @cached_property
-    def array(self) -> Any:  # type: ignore[override]
-        lengths = self._lengths or [np.nan] * len(self._chunks)
+    def array(self) -> Any:
+        lengths = [np.nan] * len(self._chunks) if self._lengths is None else self._lengths
         return _dask.array.concatenate(
             [
                 _dask.array.from_delayed(chunk, (length, self.shape[1]), self.dtype)

@@ -93,4 +93,4 @@ def gram(source: Source) -> Array:
             add_gram(upper, block)
         return upper
 
-    return np.asfortranarray(source.fold(of_piece, np.add))
+    return np.asfortranarray(source.fold(of_piece, lambda a, b: a + b))

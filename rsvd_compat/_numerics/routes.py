@@ -140,9 +140,9 @@ def _in_memory(
     local = source.gathered()
     count, width = local.shape
     size = min(count, width)
+    means, spreads = _statistics(local, center, scale)
     if not size:
         raise EmptyError
-    means, spreads = _statistics(local, center, scale)
     view = View.of_columns(means, spreads)
     is_wide = count < width and takes_qr_first(width, count, local.dtype)
     a = view.copy(local, by_column=not is_wide)

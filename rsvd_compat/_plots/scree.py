@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._functions.components import Components, Fit, component_count
-from .._model.arguments import describe
-from .._model.errors import RError
+from .._model.arguments import choice
 from .canvas import AS_TYPED, axes_or_new, set_titles
 
 if TYPE_CHECKING:
@@ -55,15 +54,12 @@ def screeplot(
     """
     parts = Components.of(fit, "screeplot")
     count = 10 if npcs is None else component_count(npcs, "npcs", 1, np.inf)
-    if not (
-        isinstance(type, str) and type and ("barplot".startswith(type) or "lines".startswith(type))
-    ):
-        raise RError(f"'arg' should be one of “barplot”, “lines”: 'type' is {describe(type)}")
+    type = choice(type, ("barplot", "lines"), "'arg' should be one of “barplot”, “lines”")
     variances = np.square(parts.sdev[:count])
     positions = np.arange(1, len(variances) + 1)
 
     ax = axes_or_new(ax)
-    if "barplot".startswith(type):
+    if type == "barplot":
         outline = "black" if len(variances) <= 50 else "none"
         ax.bar(positions, variances, color="0.75" if col is None else col, edgecolor=outline)
     else:

@@ -13,9 +13,9 @@ from ..._numerics.arrays import Array
 from ..._numerics.blocks import ArraySource
 from ..arguments import describe
 from ..cells import NotNumericError, array_numbers, pandas_numbers, polars_numbers
-from ..coerce import as_matrix, column_names
+from ..coerce import as_matrix, column_names, row_names
 from ..errors import RError
-from ..holders import is_a
+from ..holders import familiar, is_a
 from ..labels import Labels
 from ..named import NamedArray
 from .elementwise import Value
@@ -29,8 +29,7 @@ class Table:
 
     def __init__(self, data: Any, is_new: bool = False) -> None:
         """`is_new` is for the data of `predict`, which may also be a matrix with column names."""
-        if isinstance(data, np.ndarray) and data.dtype.names:
-            data = {name: data[name] for name in data.dtype.names}
+        data = familiar(data)
         self.is_pandas = is_a(data, "pandas", "DataFrame")
         self._is_frame = self.is_pandas or is_a(data, "polars", "DataFrame")
         self._data, self._is_new = data, is_new
@@ -64,7 +63,7 @@ class Table:
     @cached_property
     def index(self) -> Any:
         """A model frame always has row names: automatic ones are 1 to n."""
-        if self.is_pandas and as_matrix(self._data.iloc[:, :0]).rownames is not None:
+        if self.is_pandas and row_names(self._data.index) is not None:
             return self._data.index
         return range(1, self.count + 1)
 
