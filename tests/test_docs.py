@@ -1,0 +1,68 @@
+"""Every example in the docs and the docstrings runs."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+import rsvd_compat
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MODULES = [module.name for module in pkgutil.walk_packages(rsvd_compat.__path__, "rsvd_compat.")]
+FENCE = re.compile(r"^```(python|pycon)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
+
+
+def check(example):
+    report = []
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
+    assert not runner.run(example, out=report.append, clear_globs=False).failed, "".join(report)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if FENCE.search(page.read_text("utf-8"))],
+    ids=lambda page: page.name,
+)
+def test_page(page):
+    names = {}
+    for language, code in FENCE.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        else:
+            example = doctest.DocTestParser().get_doctest(code, names, page.name, page.name, 0)
+            check(example)
+            names.update(example.globs)
+
+
+DOCSTRINGS = [
+    example
+    for name in MODULES
+    for example in doctest.DocTestFinder().find(importlib.import_module(name))
+    if example.examples
+]
+
+
+@pytest.mark.parametrize("example", DOCSTRINGS, ids=lambda example: example.name)
+def test_docstring(example):
+    check(example)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(
+        r"\]\((?!https?:|#)([\w./-]+\.\w+|[\w./-]+/)(?:#[^)]*)?\)", page.read_text("utf-8")
+    )
+    assert [target for target in targets if not (page.parent / target).exists()] == []
