@@ -141,7 +141,7 @@ def is_separated(d):
 def survey(folder, arguments):
     cases = write_cases(folder, arguments.count, arguments.seed)
     reference = ask_r(arguments.reference, folder, cases, "reference", FIRST_NUDGES)
-    second = ask_r(arguments.second, folder, cases, "second", 0)
+    second = ask_r(arguments.openblas, folder, cases, "second", 0)
     flips = {}
     for case in cases:
         x = np.fromfile(folder / case.id, case.type).reshape(case.p, case.n).T
@@ -179,7 +179,7 @@ def survey(folder, arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", required=True, help="Rscript on reference LAPACK")
-    parser.add_argument("--second", required=True, help="Rscript of another build")
+    parser.add_argument("--openblas", required=True, help="Rscript on OpenBLAS: the second R")
     parser.add_argument("--count", type=int, default=1200)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()

@@ -86,7 +86,7 @@ def route(case, x):
 def measure(case, arguments):
     x = make_data(case.data, *case.shape)
     budget = arguments.seconds
-    r_seconds, r_peak, expected = run_r(arguments.r, case, x, 3 * budget)
+    r_seconds, r_peak, expected = run_r(arguments.openblas, case, x, 3 * budget)
 
     def bound(function, holder):
         return partial(function, *([case.prepare(holder)] if case.prepare else []), holder)
@@ -132,7 +132,7 @@ def measure(case, arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="of 'group work n x p'")
-    parser.add_argument("--r", required=True, help="Rscript on OpenBLAS, which is timed")
+    parser.add_argument("--openblas", required=True, help="Rscript on OpenBLAS, which is timed")
     parser.add_argument("--reference", required=True, help="Rscript on reference LAPACK")
     parser.add_argument("--seconds", type=float, default=1.0, help="to spend repeating each call")
     arguments = parser.parse_args()

@@ -1,0 +1,143 @@
+"""Fit data that is larger than the memory the process may have. Linux only.
+
+Each measurement is a process of its own under RLIMIT_DATA, which caps what it allocates. Files that
+it maps do not count, since the system can drop their pages at any time.
+"""
+
+import argparse
+import json
+import os
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from sklearn.decomposition import IncrementalPCA
+
+from rsvd_compat import prcomp
+
+WIDTH, CHUNK_ROWS, CAP = 32, 125_000, 2**30
+SPARSE_SHARE = 0.01
+
+
+def write_data(folder, rows):
+    rng = np.random.default_rng(0)
+    mixing = np.eye(WIDTH) + 0.1 * rng.standard_normal((WIDTH, WIDTH))
+    array = np.lib.format.open_memmap(folder / "x.npy", "w+", float, (rows, WIDTH))
+    (folder / "parquet").mkdir()
+    thinned = []
+    for start in range(0, rows, CHUNK_ROWS):
+        chunk = array[start : start + CHUNK_ROWS]
+        chunk[:] = rng.standard_normal(chunk.shape) @ mixing + 10
+        frame = pd.DataFrame(chunk).add_prefix("v")
+        frame.to_parquet(folder / "parquet" / f"{start:010}.parquet", use_dictionary=False)
+        thinned.append(scipy.sparse.csr_array(chunk * (rng.random(chunk.shape) < SPARSE_SHARE)))
+    array.flush()
+    scipy.sparse.save_npz(folder / "x.npz", scipy.sparse.vstack(thinned, "csr"), compressed=False)
+
+
+def mapped(folder):
+    return np.load(folder / "x.npy", mmap_mode="r")
+
+
+def dask_array(folder):
+    x = mapped(folder)
+    # from_array would copy the whole file into memory.
+    rows = da.arange(len(x), chunks=CHUNK_ROWS)
+    chunks = (rows.chunks[0], (WIDTH,))
+    return rows.map_blocks(lambda at: x[at[0] : at[-1] + 1], new_axis=1, chunks=chunks, meta=np.empty((0, 0)))
+
+
+def fit(x):
+    return prcomp(x, retx=False).sdev
+
+
+def incremental_pca(x):
+    pca = IncrementalPCA()
+    for start in range(0, len(x), 5000):  # Its quickest batch; the default of 5p is far slower.
+        pca.partial_fit(x[start : start + 5000])
+    return np.sqrt(pca.explained_variance_)
+
+
+def dask_svd(x):
+    _, d, vt = da.linalg.svd(x - x.mean(axis=0).compute(), coerce_signs=False)
+    return da.compute(d, vt)[0] / np.sqrt(len(x) - 1)
+
+
+JOBS = {
+    "prcomp, memory map": (mapped, fit),
+    "prcomp, Dask array": (dask_array, fit),
+    "prcomp, Parquet through Dask": (lambda folder: dd.read_parquet(folder / "parquet"), fit),
+    "prcomp, CSR with 1% filled": (lambda folder: scipy.sparse.load_npz(folder / "x.npz"), fit),
+    "IncrementalPCA, memory map": (mapped, incremental_pca),
+    "dask.array.linalg.svd": (dask_array, dask_svd),
+}
+
+
+def allocated_megabytes():
+    return int(re.search(r"RssAnon:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def measure(job, folder):
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
+    load, work = JOBS[job]
+    x = load(folder)
+    samples = [allocated_megabytes()]
+
+    def watch():
+        while True:
+            samples.append(allocated_megabytes())
+            time.sleep(0.01)
+
+    threading.Thread(target=watch, daemon=True).start()
+    times = []
+    for _ in range(2):
+        started = time.perf_counter()
+        sdev = work(x)
+        times.append(time.perf_counter() - started)
+    print(json.dumps([min(times), max(samples) - samples[0], sdev.tolist()]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000, help="and ten times as many")
+    parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.measure:
+        return measure(arguments.measure[0], Path(arguments.measure[1]))
+    # Arrow's own allocator reserves a gigabyte up front, which the cap would count.
+    environment = {**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
+    cells, heading = {job: [] for job in JOBS}, []
+    for rows in (arguments.rows, 10 * arguments.rows):
+        heading.append(f"{rows:,} x {WIDTH} ({rows * WIDTH * 8 / CAP:.2f} of the cap)")
+        with tempfile.TemporaryDirectory() as folder:
+            write_data(Path(folder), rows)
+            expected = None
+            for job in JOBS:
+                command = [sys.executable, __file__, "--measure", job, folder]
+                done = subprocess.run(command, env=environment, capture_output=True, text=True)
+                if done.returncode:
+                    cells[job].append("failed: " + done.stderr.strip().splitlines()[-1][:60])
+                    continue
+                seconds, megabytes, sdev = json.loads(done.stdout)
+                expected = expected or sdev
+                if "CSR" not in job:
+                    np.testing.assert_allclose(sdev, expected, rtol=1e-9)
+                cells[job].append(f"{seconds:.3f} s, {megabytes:.0f} MB")
+    print("| " + " | ".join(["fit", *heading]) + " |\n|---|---|---|")
+    for job, row in cells.items():
+        print("| " + " | ".join([job, *row]) + " |")
+    return None
+
+
+if __name__ == "__main__":
+    main()
