@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from rsvd_compat import cor
-from rsvd_compat._numerics.kendall import by_signs, by_sorting
-from rsvd_compat._numerics.ranks import lowest_ranks
+from rsvd_compat._numerics.covariance.kendall import by_signs, by_sorting
+from rsvd_compat._numerics.covariance.ranks import lowest_ranks
 
 
 def by_definition(x, y):

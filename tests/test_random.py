@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from rsvd_compat import RError, RWarning, rnorm, runif, sample, set_seed
 from rsvd_compat._model.named import named
-from rsvd_compat._numerics.twister import _uniforms
+from rsvd_compat._numerics.random.twister import _uniforms
 
 # Long results are compared by their ends and by a checksum that depends on every value's place.
 SEEDED = """set.seed(7); x <- {}

@@ -13,11 +13,12 @@ from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._numerics.arrays import REAL, Array, Reals
 from .._numerics.blocks import ArraySource
-from .._numerics.covariance import Covariance, pearson
-from .._numerics.kendall import kendall
+from .._numerics.covariance.kendall import kendall
+from .._numerics.covariance.pairwise import pairwise_pearson
+from .._numerics.covariance.pearson import pearson
+from .._numerics.covariance.ranks import spearman
+from .._numerics.covariance.result import Covariance
 from .._numerics.memory import reserve
-from .._numerics.pairwise import pairwise_pearson
-from .._numerics.ranks import spearman
 
 Association: TypeAlias = NamedArray | Any
 """A matrix, or a float for two vectors; `Any` spares callers from narrowing the type."""

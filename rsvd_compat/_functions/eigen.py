@@ -11,7 +11,7 @@ from .._model.diagnose import NOT_FINITE, Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.rlist import RList
 from .._numerics.arrays import EPS, Array, adjoint
-from .._numerics.eigen import general_eigen, hermitian_eigen, hermitian_eigenvalues
+from .._numerics.covariance.eigen import general_eigen, hermitian_eigen, hermitian_eigenvalues
 from .._numerics.flaws import check_finite
 
 _SYMMETRY_TOLERANCE = 200 * EPS

@@ -19,7 +19,7 @@ from .._model.outputs import with_row_names
 from .._model.printing import format_matrix, format_value
 from .._model.rlist import RList
 from .._numerics.arrays import EPS, Reals, shares_of_squares
-from .._numerics.eigen import hermitian_eigen
+from .._numerics.covariance.eigen import hermitian_eigen
 from .._numerics.threads import single_threaded_blas
 from .._numerics.view import View
 from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula

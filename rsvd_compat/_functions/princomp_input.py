@@ -15,12 +15,8 @@ from .._model.labels import Labels
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._numerics.blocks import ArraySource
-from .._numerics.covariance import (
-    Covariance,
-    of_itself,
-    population_covariance,
-    rounded_as_reference,
-)
+from .._numerics.covariance.pearson import population_covariance, rounded_as_reference
+from .._numerics.covariance.result import Covariance, of_itself
 from .._numerics.flaws import check_finite
 from .eigen import finite_square
 

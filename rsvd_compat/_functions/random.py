@@ -13,8 +13,8 @@ from .._model.coerce import as_matrix
 from .._model.errors import RError, warn
 from .._model.holders import is_a, is_frame
 from .._model.missing import NA
-from .._numerics.sampling import draw
-from .._numerics.twister import Stream
+from .._numerics.random.sampling import draw
+from .._numerics.random.twister import Stream
 
 _MAX_POPULATION = 4.5e15
 _MAX_INTEGER = 2**31 - 1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from .arrays import Array, Reals
-from .fortran import WORKSPACE, lapack, typed
+from ..arrays import Array, Reals
+from ..fortran import WORKSPACE, lapack, typed
 
 UNBLOCKED_ORDER = 32
 """Up to this order LAPACK reduces one column at a time."""

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from scipy import linalg
 
-from .arrays import EPS, Array, Reals, binary_scale
-from .fortran import integers, lapack, typed
+from ..arrays import EPS, Array, Reals, binary_scale
+from ..fortran import integers, lapack, typed
 from .tridiagonal import UNBLOCKED_ORDER, Tridiagonal, tridiagonalise, tridiagonalise_as_reference
 
 _UNSCALED = (1e-70, 1e70)  # Not far outside, the drivers rescale the matrix.

@@ -6,11 +6,11 @@ Both routes count in whole numbers, so they give the same answer exactly.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .arrays import Array, Reals
-from .blocks import BLOCK_ELEMENTS
-from .covariance import Covariance, of_itself
+from ..arrays import Array, Reals
+from ..blocks import BLOCK_ELEMENTS
 from .pairs import batches, measure_pairs
 from .ranks import lowest_ranks, run_starts
+from .result import Covariance, of_itself
 
 _MAX_LEAF = 64
 

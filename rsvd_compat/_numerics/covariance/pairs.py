@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Array
-from .blocks import BLOCK_ELEMENTS
-from .covariance import Covariance
-from .progress import progress
-from .threads import parallel_map
+from ..arrays import Array
+from ..blocks import BLOCK_ELEMENTS
+from ..progress import progress
+from ..threads import parallel_map
+from .result import Covariance
 
 Result = TypeVar("Result")
 

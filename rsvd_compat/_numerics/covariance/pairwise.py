@@ -6,10 +6,11 @@ speed. Their differences can cancel, so the few pairs where they do are computed
 
 import numpy as np
 
-from .arrays import REAL, Array, Reals, binary_scale
-from .blas import add_gram, multiply
-from .covariance import SAFE_VARIANCES, Covariance, mirrored, shifted_sums
+from ..arrays import REAL, Array, Reals, binary_scale
+from ..blas import add_gram, multiply
 from .pairs import measure_pairs, of_centred_rows
+from .pearson import SAFE_VARIANCES, mirrored, shifted_sums
+from .result import Covariance
 
 _MAX_CANCELLATION = 1e3
 _TINY = 1e-120

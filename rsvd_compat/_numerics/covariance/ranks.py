@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from .arrays import Array, Reals
-from .blocks import ArraySource
-from .covariance import Covariance, pearson
+from ..arrays import Array, Reals
+from ..blocks import ArraySource
 from .pairs import batches, measure_pairs, of_centred_rows
+from .pearson import pearson
+from .result import Covariance
 
 
 def lowest_ranks(x: Reals) -> Array:
