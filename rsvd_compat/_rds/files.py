@@ -1,4 +1,4 @@
-"""Reading and writing `.rds` files."""
+"""Reading and writing `.rds` files. The converters need pandas, so they load on first use."""
 
 import bz2
 import gzip
@@ -14,8 +14,6 @@ from typing import Any
 
 from .._model.errors import RError, require
 from .serialization import serialize, unserialize
-from .to_python import KNOWN_CLASSES, to_python
-from .to_r import to_r
 
 # The quickest level, since doubles hardly shrink at any.
 _COMPRESSION = 1
@@ -50,6 +48,8 @@ def read_rds(path: str | os.PathLike[str]) -> Any:
     ...     read_rds(f"{folder}/s.rds").d
     array([4., 3.])
     """
+    from .to_python import KNOWN_CLASSES, to_python
+
     content = Path(path).read_bytes()
     try:
         value = unserialize(_unpacked(content))
@@ -83,6 +83,8 @@ def save_rds(obj: object, path: str | os.PathLike[str]) -> None:
     ...     read_rds(f"{folder}/fit.rds").rotation.rownames
     ['Murder', 'Assault', 'UrbanPop', 'Rape']
     """
+    from .to_r import to_r
+
     write_whole(Path(path), gzip.compress(serialize(to_r(obj)), _COMPRESSION, mtime=0))
 
 
