@@ -40,6 +40,8 @@ def shape_of(family, rng):
     if family.endswith("threshold"):
         ratio = rng.choice([17 / 9, 5 / 3]) if family.startswith("complex") else 11 / 6
         long = int(short * ratio) + int(rng.integers(-1, 2))
+    elif family == "oblong":
+        long = int(short * 2 ** rng.uniform(1, 5))
     elif family == "square":
         long = short + int(rng.integers(0, 3))
     else:
@@ -75,7 +77,11 @@ def matrix_of(case, rng):
 
 
 def write_cases(folder, count, seed):
-    families = ["tall"] * 3 + ["wide"] * 3 + ["square", "threshold", "complex", "complex threshold"]
+    families = (
+        ["tall"] * 2
+        + ["wide"] * 3
+        + ["oblong", "square", "threshold", "complex", "complex threshold"]
+    )
     cases = []
     for number in range(count):
         rng = np.random.default_rng([seed, number])

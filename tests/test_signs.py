@@ -118,7 +118,7 @@ def test_no_convergence_falls_back_and_warns(r, monkeypatch):
     def give_up(*arguments):
         raise bidiagonal.NotConvergedError
 
-    monkeypatch.setattr(dense, "bidiagonal_svd", give_up)
+    monkeypatch.setattr(dense, "Bidiagonal", give_up)
     for shape in [(32, 30), (4000, 30)]:
         x = sample_matrix("plain", *shape)
         with pytest.warns(RDifferenceWarning, match="did not converge"):

@@ -171,7 +171,7 @@ def row_names(index: Any) -> Labels | None:
 
 def _is_long(shape: tuple[int, int]) -> bool:
     """Whether reading a frame column by column is better than copying it into one array."""
-    return shape[0] * shape[1] > 8 * BLOCK_ELEMENTS and shape[0] > 4 * shape[1]
+    return shape[0] * shape[1] > 4 * BLOCK_ELEMENTS and shape[0] > 4 * shape[1]
 
 
 def _pandas_source(frame: Any) -> LocalSource:

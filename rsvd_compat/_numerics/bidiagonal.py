@@ -12,6 +12,7 @@ from functools import cache
 import numpy as np
 
 from .arrays import EPS, Array, Reals
+from .factors import Factors
 from .fortran import call, integers, lapack
 
 LEAF_SIZE = 25
@@ -24,32 +25,40 @@ class NotConvergedError(np.linalg.LinAlgError):
     """LAPACK's iteration gave up."""
 
 
-def bidiagonal_svd(d: Reals, e: Reals, lower: bool, vectors: bool) -> tuple[Reals, Reals, Reals]:
-    """`u`, the singular values and `vt`. The diagonal `d` and off-diagonal `e` are overwritten.
+class Bidiagonal(Factors):
+    """The factors of the matrix with diagonal `d` and off-diagonal `e`, which are overwritten.
 
-    `e` is as long as `d`, and its last element is unused. Without `vectors`, `u` and `vt` are empty.
+    `e` is as long as `d`, and its last element is unused.
     """
-    n = len(d)
-    u, vt = (np.eye(n if vectors else 0, order="F") for _ in range(2))
-    if n <= LEAF_SIZE or not vectors:
-        work = np.empty(3 * u.size + 4 * n)
-        form, job = "L" if lower else "U", "I" if vectors else "N"
-        _check(
-            lapack("dbdsdc", form, job, n, d, e, u, vt, work, integers(1), work, integers(8 * n))
-        )
-        return u, d, vt
-    rotations = _rotate_to_upper(d, e) if lower else None
-    norm = max(np.abs(d).max(), np.abs(e[:-1]).max())
-    if norm > 0:
-        d *= 1 / norm
-        e *= 1 / norm
-        _solve_unreduced_blocks(d, e, u, vt)
-        d *= norm
-    order = _descending(d)
-    u, vt = u.T[order].T, vt.T.take(order, axis=1).T
-    if rotations:
-        call("dlasr", "L", "V", "B", n, n, *rotations, u)
-    return u, d[order], vt
+
+    def __init__(self, d: Reals, e: Reals, lower: bool, vectors: bool) -> None:
+        n = len(d)
+        self._u, self._vt = u, vt = [np.eye(n if vectors else 0, order="F") for _ in range(2)]
+        self._rotations, self._order, self.d = None, np.arange(n), d
+        if n <= LEAF_SIZE or not vectors:
+            work, unused = np.empty(3 * u.size + 4 * n), (np.empty(1), integers(1))
+            form, job = "L" if lower else "U", "I" if vectors else "N"
+            _check(lapack("dbdsdc", form, job, n, d, e, u, vt, *unused, work, integers(8 * n)))
+            return
+        if lower:
+            self._rotations = _rotate_to_upper(d, e)
+        norm = max(np.abs(d).max(), np.abs(e[:-1]).max())
+        if norm > 0:
+            d *= 1 / norm
+            e *= 1 / norm
+            _solve_unreduced_blocks(d, e, u, vt)
+            d *= norm
+        self._order = _descending(d)
+        self.d = d[self._order]
+
+    def left(self, count: int) -> Reals:
+        u = self._u.T[self._order[:count]].T
+        if self._rotations:
+            call("dlasr", "L", "V", "B", *u.shape, *self._rotations, u)
+        return u
+
+    def right(self, count: int) -> Reals:
+        return self._vt.T.take(self._order[:count], axis=1)
 
 
 def _check(info: int) -> None:
@@ -94,11 +103,8 @@ def _solve(d: Reals, e: Reals, u: Reals, vt: Reals, order: Array, depth: int) ->
         order[:] = np.arange(1, rows + 1)
         return
     middle = rows // 2
-    above, with_middle, below = slice(middle), slice(middle + 1), slice(middle + 1, None)
-    _solve(
-        d[above], e[above], u[above, above], vt[with_middle, with_middle], order[above], depth - 1
-    )
-    _solve(d[below], e[below], u[below, below], vt[below, below], order[below], depth - 1)
+    for own, wider in [(slice(middle), slice(middle + 1)), (slice(middle + 1, None),) * 2]:
+        _solve(d[own], e[own], u[own, own], vt[wider, wider], order[own], depth - 1)
     _merge(d, e[middle], u, vt, order, excess_tolerance())
 
 

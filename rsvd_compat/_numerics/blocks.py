@@ -7,7 +7,7 @@ answers. A `Source` decides only where pieces come from and who runs them.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,11 +27,12 @@ Summariser = Callable[["LocalSource", int], Summary]
 Writer = Callable[["LocalSource", int, Array], None]
 """Takes a piece, the position of its first row, and the rows of the output to fill."""
 
-BLOCK_ELEMENTS = 2**17
+BLOCK_ELEMENTS = 2**18
 _MAX_BLOCK_ELEMENTS = 2**22
 _PIECE_ELEMENTS = 2**21
 _THREADED_ELEMENTS = 2**19
-_WORKER_BYTES = 2**25
+_WORKER_BYTES = 40 * 2**20
+_BLAS_WIDTH = 750
 
 
 class Source(ABC):
@@ -168,10 +169,11 @@ class LocalSource(Source):
         # The cut depends on the shape alone, so the sums do not depend on the number of threads.
         # Pieces come in fours, to share out evenly.
         step = -(-_even_step(count, 4 * self._piece_rows()) // 4)
-        # When a worker's share of memory is too much, the products are large enough for BLAS's own
-        # threads to do as well.
         share = (self._block_rows() + min(width, count)) * width * self.dtype.itemsize
-        run = parallel_map if share * worker_count() <= _WORKER_BYTES else map
+        workers = min(worker_count(), _WORKER_BYTES // share)
+        # On large products BLAS's own threads do better than too few of ours.
+        leave_to_blas = workers < 2 or (width >= _BLAS_WIDTH and workers < worker_count())
+        run = map if leave_to_blas else partial(parallel_map, workers=workers)
         with progress(count, " rows") as advance:
             for rows, result in run(
                 lambda item: (item[1].shape[0], work(item[1], item[0])), self.pieces(start, step)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import lapack as f2py
 
 from .arrays import Array, adjoint, binary_scale
-from .bidiagonal import NotConvergedError, bidiagonal_svd
+from .bidiagonal import Bidiagonal, NotConvergedError
 from .factors import Factors
 from .fortran import WORKSPACE, lapack, typed
 from .memory import reserve
@@ -51,14 +51,16 @@ class Bidiagonalised(Factors):
         d, e = np.empty(size), np.zeros(size)
         self._tau_left, self._tau_right = np.empty((2, size), a.dtype)
         lapack(typed(a, "gebrd"), *a.shape, a, d, e, self._tau_left, self._tau_right, WORKSPACE)
-        self._u, d, self._vt = bidiagonal_svd(d, e, len(a) < a.shape[1], vectors)
-        self.d = d * unit
+        self._small = Bidiagonal(d, e, len(a) < a.shape[1], vectors)
+        self.d = self._small.d * unit
 
     def left(self, count: int) -> Array:
-        return self._reflect("Q", self._a.shape, self._tau_left, self._u[:, :count], count)
+        return self._reflect("Q", self._a.shape, self._tau_left, self._small.left(count), count)
 
     def right(self, count: int) -> Array:
-        return self._reflect("P", self._a.shape[::-1], self._tau_right, self._vt[:count].T, count)
+        return self._reflect(
+            "P", self._a.shape[::-1], self._tau_right, self._small.right(count), count
+        )
 
     def _reflect(
         self, side: str, shape: tuple[int, ...], tau: Array, vectors: Array, count: int

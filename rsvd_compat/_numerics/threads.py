@@ -92,12 +92,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int = 0
+) -> Iterator[Result]:
     """`map` on threads, in order. Few items are in flight, so memory is flat and Ctrl-C prompt.
 
     The threads are shared, so `function` must not call this in its turn.
     """
-    workers = worker_count()
+    workers = workers or worker_count()
     floating_point_rules = np.geterr()
 
     def run(item: Item) -> Result:

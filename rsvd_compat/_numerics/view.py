@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import reduce
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Array
 from .blas import column_sums, multiply
-from .blocks import ArraySource, LocalSource, Output, Source, rows_of
+from .blocks import BLOCK_ELEMENTS, ArraySource, LocalSource, Output, Source, rows_of
 from .elementwise import broadcast
 
 
@@ -60,14 +62,17 @@ class View(NamedTuple):
         self, source: Source, weights: Array, head: Array | None = None, reuse: bool = False
     ) -> Output:
         """The view of all rows times `weights`, with `head` added to the first rows."""
+        count, width = source.shape
+        if 3 * count < width and source.size > BLOCK_ELEMENTS and not source.is_lazy:
+            return ArraySource(self.transposed()._inner_products(source.transposed(), weights))
         view = self
         if self.scale is not None and len(self.scale) == 1:
             # Dividing the weights is the same and cheaper, unless it overflows.
             divided = weights / self.scale.T
             if np.isfinite(divided).all():
                 view, weights = View(self.center), divided
-        # OpenBLAS has its quickest kernels for operands of one order.
-        weights = np.asarray(weights, order="F" if source.by_column else "C")
+        if weights.size < BLOCK_ELEMENTS:  # OpenBLAS's small kernels prefer operands of one order.
+            weights = np.asarray(weights, order="F" if source.by_column else "C")
         if source.is_lazy:  # The caller may change these before the product is computed.
             view, weights = deepcopy((view, weights))
 
@@ -78,6 +83,18 @@ class View(NamedTuple):
                 out[: len(head) - start] += head[start : start + len(out)]
 
         return source.fill(write, weights.shape[1], np.result_type(source.dtype, weights), reuse)
+
+    def _inner_products(self, source: Source, weights: Array) -> Array:
+        """The transposed view times `weights`, so that wide data reads its long weights once."""
+
+        def summarise(piece: LocalSource, start: int) -> Array:
+            products = (
+                multiply(block.T, weights[start:][rows])
+                for rows, block in self.blocks(piece, start)
+            )
+            return reduce(iadd, products)
+
+        return source.fold(summarise, iadd)
 
     def _finish(self, block: Array, start: int) -> Array:
         if self.scale is not None:
