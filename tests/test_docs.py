@@ -42,6 +42,7 @@ def test_page(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
         else:
+            code = re.sub(r"\n\n(?=[^>])", "\n<BLANKLINE>\n", code)  # Pages show R's text as it is.
             example = doctest.DocTestParser().get_doctest(code, names, page.name, page.name, 0)
             check(example)
             names.update(example.globs)
