@@ -15,8 +15,8 @@ from typing import Any
 from .._model.errors import RError, require
 from .serialization import serialize, unserialize
 
-# The quickest level, since doubles hardly shrink at any.
-_COMPRESSION = 1
+# gzip serves for its checksum. Even its quickest level takes ten times as long, to save 3%.
+_COMPRESSION = 0
 
 
 def read_rds(path: str | os.PathLike[str]) -> Any:
@@ -72,7 +72,7 @@ def save_rds(obj: object, path: str | os.PathLike[str]) -> None:
         A result of this package, which R's own `predict`, `summary` and `biplot` then accept;
         or an array, data frame, scalar, list or dict.
     path : str or path
-        The file, which is compressed with gzip.
+        The file. It is in gzip's format but not compressed, since doubles hardly shrink.
 
     Examples
     --------

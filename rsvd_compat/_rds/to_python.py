@@ -61,7 +61,8 @@ def _list(value: RValue) -> Any:
         return [to_python(item) for item in value.data]
     fields = dict(zip(names, value.data, strict=True))
     kinds = [_BY_CLASS[name] for name in value.classes if name in _BY_CLASS]
-    if not value.classes and tuple(names) in _BY_FIELDS and value.data[0].type in _ATOMIC[2:4]:
+    has_values = bool(names) and value.data[0].type in ("double", "complex")
+    if has_values and not value.classes and tuple(names) in _BY_FIELDS:
         kinds = [_BY_FIELDS[tuple(names)]]
     if kinds:
         return _result(kinds[0], fields)

@@ -2,15 +2,16 @@
 
 import datetime
 import numbers
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 from numpy.typing import NDArray
 
 from .._model.formula import Omitted
+from .._model.holders import familiar, is_a
 from .._model.labels import Labels
 from .._model.missing import NA
 from .._model.named import NamedArray
@@ -21,8 +22,9 @@ from .value import NA_INTEGER, RValue, character, integer
 _SCALARS = (str, numbers.Number, np.generic, datetime.date, datetime.timedelta)
 
 
-def to_r(value: object) -> RValue:
+def to_r(value: Any) -> RValue:
     """The R value that a Python object stands for. The object is not changed."""
+    value = familiar(value)
     if value is None:
         return RValue("NULL")
     if isinstance(value, RValue):
@@ -49,14 +51,12 @@ def to_r(value: object) -> RValue:
         return _elements([value])
     if isinstance(value, Sequence) and not isinstance(value, bytes):
         return _sequence(value)
-    if (polars := sys.modules.get("polars")) and isinstance(
-        value, polars.DataFrame | polars.Series
-    ):
+    if is_a(value, "polars", "DataFrame") or is_a(value, "polars", "Series"):
         return to_r(value.to_pandas())
-    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(value):
-        return _array(sparse.coo_array(value).toarray())
-    if (dask := sys.modules.get("dask")) and dask.is_dask_collection(value):
-        return to_r(dask.compute(value)[0])
+    if scipy.sparse.issparse(value):
+        return _array(scipy.sparse.coo_array(value).toarray())
+    if hasattr(value, "__dask_graph__"):
+        return to_r(value.compute())
     raise TypeError(f"R has no counterpart for an object of type {type(value).__name__}")
 
 
