@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import scipy.linalg
 from inputs import DF, D, M, X, Z
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -180,6 +180,67 @@ def test_center_near_zero_is_judged_against_the_spread(twins, shift, ok):
     assert compare(actual, expected).ok is ok
 
 
+@pytest.mark.parametrize("fit", ["prcomp(y)", "prcomp(y, rank. = 3)", "princomp(y)"])
+def test_small_center_is_not_excused_by_a_huge_column(twins, fit):
+    actual, expected = twins(f"y <- X %*% diag(c(1e6, 1, 1e-6)); {fit}")
+    actual.center[2] *= 1.001
+    assert not compare(actual, expected).ok
+
+
+@pytest.mark.parametrize("cell", [(2, 2), (1, 2)], ids=["variance", "covariance"])
+def test_small_covariance_is_not_excused_by_a_huge_one(r, cell):
+    x = np.column_stack([X * [1e6, 1, 1e-6], np.full(5, 0.1)])
+    actual, expected = np.cov(x.T), r("cov(x)", x=x)
+    actual[3, 3] = 1e-34
+    assert_matches_r(actual, expected)
+    actual[cell] *= 1 + 1e-6
+    assert not compare(actual, expected).ok
+
+
+@pytest.mark.parametrize("scale", [np.nan, np.inf])
+def test_nan_or_inf_in_one_field_does_not_excuse_another(scale):
+    expected = {"sdev": [1.0], "rotation": [[1.0]], "center": [1.0], "scale": [scale]}
+    assert not compare({**expected, "center": [2.0]}, expected).ok
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("p <- prcomp(X); p$sdev <- p$sdev[1]; p", ["rotation", "x"]),
+        ("p <- prcomp(X); list(sdev = p$sdev[1], rotation = p$rotation[1:2, ])", ["rotation"]),
+        ("s <- svd(X); s$d <- s$d[1]; s", ["u", "v"]),
+    ],
+    ids=["prcomp", "some rows", "svd"],
+)
+def test_components_past_the_values_given_are_still_compared(twins, code, names):
+    actual, expected = twins(code)
+    for name in names:
+        rotate(actual[name], [1, 2], 1e-6)
+    assert not compare(actual, expected).ok
+
+
+def test_vectors_with_no_values_get_no_wider_tolerance():
+    actual = np.eye(500)
+    rotate(actual, [0, 1], 2e-9)
+    assert not compare({"v": actual}, {"v": np.eye(500)}).ok
+
+
+def test_field_named_like_a_component_may_hold_any_matrix():
+    assert_matches_r({"v": X * 1e9 * (1 + 1e-13)}, {"v": X * 1e9})
+
+
+def test_field_added_to_a_fit_is_judged_by_its_own_columns():
+    expected = {"v": np.eye(2), "means": np.array([[1e6, 1e-5]])}
+    assert not compare({**expected, "means": [[1e6, 1.1e-5]]}, expected).ok
+
+
+def test_our_result_is_complex_only_where_rs_is(twins):
+    actual, expected = twins("eigen(cov(X))")
+    actual.values = actual.values + 0j
+    assert "is complex of length 3, and R's is numeric" in str(compare(actual, expected))
+    assert_matches_r(dict(actual), expected)
+
+
 TIED = "q <- qr.Q(qr(cbind(X, 1:5))); svd(q %*% diag(c(3, 2, 2, 1)) %*% qr.Q(qr(q[-1, ])))"
 
 
@@ -198,6 +259,35 @@ def test_tied_components_must_stay_in_their_subspace(twins):
     actual, expected = twins(TIED)
     for matrix in actual.u, actual.v:
         rotate(matrix, [2, 3], 1e-6)
+    assert not compare(actual, expected).ok
+
+
+CROSS = np.kron([[1.0], [-1.0]], np.diag([3, 2, 2, 1]))
+
+
+@pytest.mark.parametrize(
+    ("direction", "ok"),
+    [([0, 0.6, 0.8, 0], True), ([0, 0, 0, 1], False), ([0, 2, 0, 0], False)],
+    ids=["in the tie", "another component", "too long"],
+)
+def test_scores_of_a_tie_that_rank_cuts_must_have_its_variance(r, direction, ok):
+    expected = r("prcomp(x, rank. = 2)", x=CROSS)
+    scores = np.column_stack([expected.x[:, 0], CROSS @ direction])
+    assert compare({"x": scores}, expected).ok is ok
+
+
+def test_library_with_fewer_components_is_judged_by_the_whole_spectrum(r):
+    pca = PCA(2, svd_solver="full").fit(CROSS)
+    pca.components_[1] = [0, 0.6, 0.8, 0]
+    comparison = compare(pca, r("prcomp(x)", x=CROSS), signs="ignore")
+    assert comparison.ok
+    assert "not compared: rotation past the first 2 of 4" in str(comparison)
+
+
+def test_repeated_eigenvector_is_not_a_subspace(twins):
+    actual, expected = twins("eigen(rbind(c(1, 1), c(0, 1)))")
+    assert_matches_r(actual, expected)
+    actual.vectors[:, 1] = [0, 1]
     assert not compare(actual, expected).ok
 
 
@@ -246,6 +336,22 @@ def test_dict_may_hold_some_fields(twins):
     assert "not compared: rotation, center, scale" in str(comparison)
 
 
+def test_none_stands_for_a_field_that_r_lacks(twins):
+    actual, expected = twins("svd(X, nu = 0)")
+    assert_matches_r({**actual, "u": None}, expected)
+    assert "is None, and R's is numeric" in str(compare({**actual, "v": None}, expected))
+
+
+def test_misspelt_field_in_the_r_code_fails(twins):
+    actual, picked = twins("prcomp(D)")[0], "p <- prcomp(D); list(sdev = p$sdev, x = p$scores)"
+    assert "and R's is None" in str(compare(actual, twins(picked)[1]))
+
+
+def test_list_made_in_the_r_code_is_compared_whole(twins):
+    actual, expected = twins("list(v = svd(X)$v, total = sum(X))")
+    assert "is missing" in str(compare({"v": actual["v"]}, expected))
+
+
 @pytest.mark.parametrize("svd", [np.linalg.svd, scipy.linalg.svd], ids=["numpy", "scipy"])
 @pytest.mark.parametrize("full", [False, True], ids=["thin", "full"])
 @pytest.mark.parametrize("x", [X, X.T, Z], ids=["tall", "wide", "complex"])
@@ -273,6 +379,7 @@ def test_scikit_learn_pca(r, count):
         ('c("a", NA)', ["a", None], ["a", "None"]),
         ("c(1, NA, Inf)", [1, None, np.inf], [1, None, -np.inf]),
         ("c(1, NA)", np.ma.array([1, 2], mask=[0, 1]), [1, 2]),
+        ("c(2, NA)", np.array([2, None]), np.array([None, 2])),
         ("c(a = 1, b = 2)", pd.Series({"a": 1, "b": 2}), pd.Series({"a": 1, "c": 2})),
         ("c(1e6, 1e-3)", [1e6, 1e-3], [1e6, 2e-3]),
         ("cbind(1e6, 1e-5)", [[1e6, 1e-5]], [[1e6, 1.1e-5]]),
@@ -314,9 +421,10 @@ def test_expected_may_be_a_file(twins, tmp_path, as_path):
         (1, {"signs": "abs"}, ValueError, "signs must be"),
         (1, {"rtol": np.nan}, ValueError, "rtol must be"),
         (PCA(), {}, TypeError, "not been fitted"),
+        (TruncatedSVD(1).fit(X), {}, TypeError, "no counterpart for a TruncatedSVD"),
         (object(), {}, TypeError, "no counterpart"),
     ],
-    ids=["signs", "rtol", "unfitted", "object"],
+    ids=["signs", "rtol", "unfitted", "not a PCA", "object"],
 )
 def test_bad_arguments(actual, options, error, words):
     with pytest.raises(error, match=words):

@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rsvd_compat import RError, datasets, predict
+from rsvd_compat import RError, datasets, prcomp, predict
 from rsvd_compat.testing import align_signs, assert_matches_r, compare
 
 FRAME = datasets.load("USArrests")
@@ -100,6 +100,20 @@ def test_difference_beside_a_known_mistake_is_still_reported(r):
     comparison = compare(actual, r(PLAIN), signs="ignore")
     assert comparison.causes[0].startswith(DIVISOR)
     assert "That does not explain: x" in str(comparison)
+
+
+def test_cause_that_cannot_be_undone_claims_nothing_more(r):
+    assert "That may hide other differences" in str(compare(by_svd(RAW), r(PLAIN)))
+
+
+def test_complex_fit_that_r_leaves_without_a_center_is_a_listed_difference(r):
+    comparison = compare(prcomp(Z), ask(r, "prcomp(Z)"))
+    assert not comparison.ok
+    assert [cause.partition(":")[0] for cause in comparison.causes] == [
+        "a listed difference from R in center"
+    ]
+    assert "Nothing else differs" in str(comparison)
+    assert compare(prcomp(Z), ask(r, "prcomp(Z, center = FALSE)")).causes == []
 
 
 @pytest.mark.parametrize(

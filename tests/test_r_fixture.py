@@ -1,14 +1,16 @@
 """The `r` fixture: what it gives a test, and how its recordings behave in another project."""
 
 import lzma
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from rsvd_compat import NA, RError, RWarning
+from rsvd_compat import NA, Prcomp, RError, RWarning
 from rsvd_compat._rds.serialization import serialize
 from rsvd_compat._rds.to_r import to_r
 from rsvd_compat.testing import _live, run_r
@@ -106,8 +108,9 @@ def test_real_change_makes_an_input_stale(shape, change):
         (np.arange(99), np.arange(99)[::-1]),
         (pd.DataFrame({"a": [1.0]}), pd.DataFrame({"b": [1.0]})),
         ({"a": [1j]}, {"a": [-1j]}),
+        (Prcomp(call="prcomp(formula = ~a)"), Prcomp(call="prcomp(formula = ~b)")),
     ],
-    ids=["NA", "shape", "type", "integers", "names", "nested"],
+    ids=["NA", "shape", "type", "integers", "names", "nested", "call"],
 )
 def test_structure_is_part_of_an_input(new, old):
     assert same(old, old)
@@ -258,3 +261,9 @@ def test_plugin_imports_nothing_in_a_project_that_does_not_use_it(tmp_path, monk
     command = [sys.executable, "-m", "pytest", "-ra", "-p", "rsvd_compat.testing._plugin"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
+
+
+def test_recording_and_files_of_the_first_release_still_open(pytester):
+    kept = Path(__file__).parents[1] / "r_reference" / "format-1"
+    shutil.copytree(kept, pytester.path, dirs_exist_ok=True)
+    pytester.runpytest("-p", "no:cacheprovider").assert_outcomes(passed=6)

@@ -171,6 +171,13 @@ def test_call_reads_as_r_shows_it(r, call):
     assert r(call, D=D).call == r(f"deparse({call}$call, 500)", D=D)
 
 
+def test_long_call_prints_as_r_breaks_it(r):
+    call = (
+        "princomp(~ log(Murder) + Assault:Rape + I(UrbanPop^2/100) + Rape, USArrests, cor = TRUE)"
+    )
+    assert str(r(call)) == r.printed(call)
+
+
 RESULTS = {
     "svd": lambda: svd(X, nu=0),
     "complex svd": lambda: svd(Z),

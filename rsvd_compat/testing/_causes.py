@@ -4,24 +4,20 @@ Naming a cause never changes the verdict. Where the mistake can be undone it is,
 one can be seen, and so that the report can say whether anything else is wrong.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from ._angles import PARALLEL, cosines, tamed
-from ._findings import Findings, largest
-from ._layout import layout_of
+from ._angles import PARALLEL, cosines
+from ._case import WHOLE, Case
+from ._findings import Findings, largest, listed
+from ._layout import in_step, layout_of
 from ._operands import Operand, Record, Table
-from ._standardising import standardising_mistakes
-from ._walk import differences, in_step
-
-_WHOLE = "value"
-# Past this many columns, matching every column with every other takes too long.
-_MOST_COLUMNS = 2000
+from ._standardising import forgotten_by_r, plain_standardising, standardising_mistakes
+from ._walk import differences
 
 
 @dataclass
@@ -32,94 +28,39 @@ class Diagnosis:
     remaining: Findings | None
 
 
-@dataclass
-class _Case:
-    actual: Record
-    expected: Record
-    failing: set[str]
-    closeness: float
-    causes: list[str] = field(default_factory=list)
-
-    def suspects(self) -> list[tuple[str, Table, Table]]:
-        """The numeric fields that differ."""
-        tables = ((n, self.actual.table(n), self.expected.table(n)) for n in self.expected.fields)
-        return [
-            (name, ours, theirs)
-            for name, ours, theirs in tables
-            if name in self.failing and ours and theirs and ours.values.size and theirs.values.any()
-        ]
-
-    def alike(self) -> list[tuple[str, Table, Table]]:
-        return [item for item in self.suspects() if item[1].values.shape == item[2].values.shape]
-
-    def undo(self, cause: str, repaired: dict[str, Table], detail: str = "") -> None:
-        if repaired:
-            where = "" if _WHOLE in repaired else f" in {', '.join(repaired)}"
-            self.causes.append(cause + where + (detail and f": {detail}"))
-            self.actual = self.actual.updated(**repaired)
-
-    def close(self, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
-        """Agreement that is no accident, in the columns of R's that are not rounding noise."""
-        allowed = self.closeness * np.maximum(largest(theirs, axis=0), 1e-4 * largest(theirs))
-        return not np.any(np.abs(ours - theirs) > allowed) and np.array_equal(
-            np.isnan(ours), np.isnan(theirs)
-        )
-
-    def parallels(self, ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
-        """Which of our columns is a multiple of which of R's."""
-        if len(ours) != len(theirs) or max(ours.shape[1], theirs.shape[1]) > _MOST_COLUMNS:
-            return np.zeros((0, 0), dtype=bool)
-        ours, theirs = tamed(ours), tamed(theirs)
-        lengths = np.outer(np.linalg.norm(ours, axis=0), np.linalg.norm(theirs, axis=0))
-        slack = max(1e-12, 10 * self.closeness**2)
-        found: NDArray[np.bool_] = np.abs(ours.conj().T @ theirs) > (1 - slack) * lengths
-        return found
-
-    def rows(self) -> int | None:
-        """The number of observations, if either side shows it."""
-        for record in self.expected, self.actual:
-            if (count := record.table("n_obs")) and np.isfinite(count.values).all():
-                return int(count.values[0].real)
-            for name in ("x", "scores", "u"):
-                if table := record.table(name):
-                    return int(np.isfinite(table.values[..., :1]).sum())
-        return None
-
-
 def diagnose(actual: Operand, expected: Operand, found: Findings) -> Diagnosis:
     """Look for the causes of the failures in `found`."""
     if isinstance(actual, Table) and isinstance(expected, Table):
-        actual, expected = Record({_WHOLE: actual}), Record({_WHOLE: expected})
+        actual, expected = Record({WHOLE: actual}), Record({WHOLE: expected})
     if not (found.failures and isinstance(actual, Record) and isinstance(expected, Record)):
         return Diagnosis([], found)
     failing = {item.field for item in found.failures}
-    case = _Case(actual, expected, failing, closeness=min(max(found.rtol, 1e-7), 1e-2))
+    case = Case(actual, expected, failing, closeness=min(max(found.rtol, 1e-7), 1e-2))
     _transposed(case)
     case.actual, case.expected = in_step(case.actual, case.expected)
-    for look in _LOOKS:
+    for look in _component_order, _row_order, _squares, _divisor, plain_standardising:
         look(case)
+    forgotten_by_r(case)
     remaining = differences(case.actual, case.expected, found.rtol) if case.causes else found
     case.failing = {item.field for item in remaining.failures}
-    lasting = _one_sided_flips(case) + standardising_mistakes(
-        case.actual, expected, case.failing, case.rows(), case.closeness
-    )
+    lasting = _one_sided_flips(case) + standardising_mistakes(case, expected)
     return Diagnosis(case.causes + lasting, None if lasting else remaining)
 
 
-def _transposed(case: _Case) -> None:
+def _transposed(case: Case) -> None:
     for name, ours, theirs in case.suspects():
         if ours.values.ndim != 2 or theirs.values.ndim != 2:
             continue
         as_given = case.parallels(ours.values, theirs.values).sum()
         for turned in ours.adjoint(), ours.adjoint().holding(ours.values.T):
             if case.parallels(turned.values, theirs.values).sum() > as_given:
-                hint = ": R's holds a vector in each column" * (name != _WHOLE)
+                hint = ": R's holds a vector in each column" * (name != WHOLE)
                 case.causes.append(f"{name} transposed{hint}")
                 case.actual = case.actual.updated(**{name: turned})
                 break
 
 
-def _component_order(case: _Case) -> None:
+def _component_order(case: Case) -> None:
     layout = layout_of(case.expected)
     matrices = [item for item in case.alike() if item[1].values.ndim == 2]
     for name, ours, theirs in matrices:
@@ -135,12 +76,12 @@ def _component_order(case: _Case) -> None:
             if (other == name or {name, other} <= {*together})
             and table.values.shape[-1] == len(order)
         }
-        shown = ", ".join(map(str, order[:12])) + ", ..." * (len(order) > 12)
-        case.undo("components in another order", repaired, f"R's order is {shown}")
+        detail = f"R's order is {listed(order.tolist())}"
+        case.undo("components in another order", repaired, detail)
         return
 
 
-def _row_order(case: _Case) -> None:
+def _row_order(case: Case) -> None:
     rows: dict[str, Table] = {}
     components: dict[str, Table] = {}
     for name, ours, theirs in case.alike():
@@ -176,7 +117,7 @@ def _reordered(table: Table, wanted: Table, order: NDArray[np.intp], axis: int) 
     return table.holding(moved.values) if table.dimnames[axis] == wanted.dimnames[axis] else moved
 
 
-def _squares(case: _Case) -> None:
+def _squares(case: Case) -> None:
     for name, ours, theirs in case.alike():
         values = ours.values
         if (
@@ -196,18 +137,18 @@ def _squares(case: _Case) -> None:
                 case.undo(cause, {name: ours.holding(guess)})
 
 
-def _divisor(case: _Case) -> None:
+def _divisor(case: Case) -> None:
     by_cause: dict[tuple[str, str], dict[str, Table]] = {}
     for name, ours, theirs in case.alike():
         if known := _known_factor(case, ours.values, theirs.values):
-            factor, *cause = known
-            by_cause.setdefault((cause[0], cause[1]), {})[name] = ours.holding(ours.values / factor)
+            factor, what, detail = known
+            by_cause.setdefault((what, detail), {})[name] = ours.holding(ours.values / factor)
     for (what, detail), repaired in by_cause.items():
         case.undo(what, repaired, detail)
 
 
 def _known_factor(
-    case: _Case, ours: NDArray[Any], theirs: NDArray[Any]
+    case: Case, ours: NDArray[Any], theirs: NDArray[Any]
 ) -> tuple[float, str, str] | None:
     """The factor between two arrays and its cause, if it is one that a divisor gives."""
     ours, theirs = np.abs(ours), np.abs(theirs)
@@ -228,7 +169,7 @@ def _known_factor(
     return None
 
 
-def _sizes(case: _Case, ratio: float, theirs: NDArray[Any]) -> list[int]:
+def _sizes(case: Case, ratio: float, theirs: NDArray[Any]) -> list[int]:
     """The number of observations; or, if it is not known, those that would give this ratio."""
     if (n := case.rows()) is not None:
         return [n] if n > 1 else []
@@ -239,27 +180,7 @@ def _sizes(case: _Case, ratio: float, theirs: NDArray[Any]) -> list[int]:
     return [len(theirs), *sizes] if theirs.ndim == 2 and len(theirs) > 1 else sizes
 
 
-def _plain_standardising(case: _Case) -> None:
-    """A plain matrix that R centred or scaled."""
-    for name, ours, theirs in case.alike():
-        values = ours.values
-        if (
-            name != _WHOLE
-            or values.ndim != 2
-            or len(values) < 3
-            or case.close(values, theirs.values)
-        ):
-            continue
-        centred = values - values.mean(axis=0)
-        standard = centred / values.std(axis=0, ddof=1)
-        if case.close(centred, theirs.values):
-            case.undo("not centred", {name: ours.holding(centred)})
-        elif case.close(standard, theirs.values):
-            cause = "not scaled" if case.close(centred, values) else "not centred and not scaled"
-            case.undo(cause, {name: ours.holding(standard)})
-
-
-def _one_sided_flips(case: _Case) -> list[str]:
+def _one_sided_flips(case: Case) -> list[str]:
     layout = layout_of(case.expected)
     names = layout.matrices if layout else ()
     if len(names) != 2 or not case.failing.intersection(names):
@@ -276,12 +197,3 @@ def _one_sided_flips(case: _Case) -> list[str]:
     return [
         f"a component is flipped in only one of {names[0]} and {names[1]}: flip both or neither"
     ]
-
-
-_LOOKS: tuple[Callable[[_Case], None], ...] = (
-    _component_order,
-    _row_order,
-    _squares,
-    _divisor,
-    _plain_standardising,
-)

@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ._causes import diagnose
-from ._components import components
-from ._findings import Findings
+from ._findings import Findings, components
 from ._operands import operands
 from ._walk import differences
 
@@ -102,6 +101,8 @@ def compare(
     if causes and diagnosis.remaining:
         left = ", ".join(dict.fromkeys(item.field for item in diagnosis.remaining.failures))
         lines.append(f"That does not explain: {left}" if left else "Nothing else differs.")
+    elif causes:
+        lines.append("That may hide other differences: mend it and compare again.")
     lines += [f"Note: {note}" for note in notes]
     return Comparison(ok, flipped, causes, "\n".join(lines))
 

@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._numerics.arrays import EPS
 from ._angles import PARALLEL, cosines, phases
-from ._findings import FLOOR, Findings, largest
-from ._layout import layout_of
+from ._findings import Findings, components, largest
+from ._floors import FLOOR
+from ._layout import Layout, layout_of
 from ._operands import Record, Table
 from ._spectrum import TIED, Spectrum
+
+_MOST_OBLIQUE = 1e3
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def check_components(found: Findings, actual: Record, expected: Record, prefix: 
         if found.check_layout(prefix + layout.values, ours, values):
             floor = _floor_of_roots(values.values, found.rtol)
             found.check_values(prefix + layout.values, ours.values, values, floor, found.rtol)
-    spread = None if values is None else values.values.ravel()
+    spread = _values_of_all(expected, layout)
     pairs = []
     for name in layout.matrices:
         ours, theirs = actual.table(name), expected.table(name)
@@ -47,10 +51,21 @@ def check_components(found: Findings, actual: Record, expected: Record, prefix: 
                 size = _column_sizes(theirs.values, is_scores, spread)
                 pairs.append(_Pair(prefix + name, ours.values, theirs, size, is_scores))
     if pairs:
-        count = max(pair.actual.shape[1] for pair in pairs)
-        spectrum = Spectrum(spread, count, layout.power, found.rtol)
+        spectrum = Spectrum(spread, layout.power, found.rtol)
         _check_vectors(found, pairs, spectrum, _centring_noise(expected))
     return done
+
+
+def _values_of_all(fit: Record, layout: Layout) -> NDArray[Any]:
+    """A value for each of R's components, with NaN where R gives none."""
+    table = fit.all_values or fit.table(layout.values)
+    values = table.values.ravel() if table and np.isfinite(table.values).all() else np.zeros(0)
+    shapes = [t.values.shape for name in layout.matrices if (t := fit.table(name))]
+    *others, widest = sorted([(0, 0), *(s for s in shapes if len(s) == 2)], key=lambda s: s[1])
+    # In an svd, one of u and v may go on into the null space. Otherwise the values were cut short.
+    goes_on = layout.values == "d" and len(values) and all(max(s) <= len(values) for s in others)
+    extra = max(widest[1] - len(values), 0)
+    return np.append(values, np.full(extra, 0.0 if goes_on else np.nan))
 
 
 def _floor_of_roots(sdev: NDArray[Any], rtol: float) -> NDArray[np.float64]:
@@ -60,13 +75,12 @@ def _floor_of_roots(sdev: NDArray[Any], rtol: float) -> NDArray[np.float64]:
     return floor
 
 
-def _column_sizes(matrix: NDArray[Any], is_scores: bool, sdev: NDArray[Any] | None) -> Any:
-    count = matrix.shape[1]
-    if not is_scores:
-        # Unit vectors, but the entries of a very long one are all small.
-        return np.full(count, min(1.0, 10 * largest(matrix)))
+def _column_sizes(matrix: NDArray[Any], is_scores: bool, sdev: NDArray[Any]) -> Any:
     size = largest(matrix, axis=0)
-    return size if sdev is None or len(sdev) < count else np.fmax(size, np.abs(sdev[:count]))
+    if is_scores:
+        return np.fmax(size, np.abs(sdev[: len(size)]))
+    # Unit vectors, but the entries of a very long one are all small.
+    return np.maximum(size, min(1.0, 10 * size.max()))
 
 
 def _centring_noise(expected: Record) -> float:
@@ -77,7 +91,7 @@ def _centring_noise(expected: Record) -> float:
     offset = center.values
     if scale and scale.values.shape == offset.shape and scale.values.all():
         offset = offset / scale.values
-    return float(np.finfo(float).eps * np.sqrt(offset.size) * largest(offset))
+    return float(EPS * np.sqrt(offset.size) * largest(offset))
 
 
 def _check_vectors(found: Findings, pairs: list[_Pair], spectrum: Spectrum, noise: float) -> None:
@@ -111,7 +125,7 @@ def _check_vectors(found: Findings, pairs: list[_Pair], spectrum: Spectrum, nois
             floor[null] += 2 * pair.size[null] + TIED * pair.size.max()
             free &= ~null
         if free.any():
-            _check_free_columns(found, pair, free)
+            _check_free_columns(found, pair, free, spectrum)
             hidden = free & np.isfinite(aligned) & np.isfinite(wanted)
             aligned = np.where(hidden, wanted, aligned)
             found.compared -= int(hidden.sum())
@@ -138,31 +152,29 @@ def _rotation(pairs: list[_Pair], members: NDArray[np.intp]) -> NDArray[Any] | N
         return np.eye(len(members))
     # The eigenvectors of an asymmetric matrix are unit vectors at any angle to each other.
     are_units = np.allclose(np.linalg.norm([ours, theirs], axis=1), 1, rtol=1e-9, atol=0)
-    if len(pairs) == 1 and are_units and not _orthonormal(theirs):
+    # If R's are all but parallel, any vectors that include that one would combine to give them.
+    if len(pairs) == 1 and are_units and 1 + 1e-8 < np.linalg.cond(theirs) < _MOST_OBLIQUE:
         return np.asarray(np.linalg.lstsq(ours, theirs, rcond=None)[0])
     left, _, right = np.linalg.svd(ours.conj().T @ theirs)
     return np.asarray(left @ right)
 
 
-def _orthonormal(matrix: NDArray[Any]) -> bool:
-    return bool(np.allclose(matrix.conj().T @ matrix, np.eye(matrix.shape[1]), rtol=0, atol=1e-8))
-
-
-def _check_free_columns(found: Findings, pair: _Pair, free: NDArray[np.bool_]) -> None:
-    """Columns that R picks from a larger space must still be orthonormal, if R's are."""
-    if (
-        pair.is_scores
-        or not np.isfinite(pair.actual).all()
-        or not _orthonormal(pair.expected.values)
-    ):
+def _check_free_columns(
+    found: Findings, pair: _Pair, free: NDArray[np.bool_], spectrum: Spectrum
+) -> None:
+    """Columns that R picks from a larger space must be orthogonal and as long, if R's are."""
+    ours, theirs, allowed = pair.actual, pair.expected.values, max(found.rtol, 1e-12)
+    if pair.is_scores:
+        complete = np.isfinite(theirs).all(axis=1)
+        ours, theirs = ours[complete] / pair.size, theirs[complete] / pair.size
+        lengths = np.linalg.norm(theirs, axis=0)
+        ours, theirs = ours / lengths, theirs / lengths
+        allowed = max(allowed, spectrum.tolerance[: len(free)].max())
+    identity = np.eye(len(free))
+    if not np.allclose(theirs.conj().T @ theirs, identity, rtol=0, atol=1e-8):
         return
-    gram = pair.actual.conj().T @ pair.actual[:, free]
-    error = np.abs(gram - np.eye(len(free))[:, free]).max()
-    if error > max(found.rtol, 1e-12):
-        found.fail(pair.name, f"tied or null columns are not orthonormal: error {error:.2g}")
-
-
-def components(positions: list[int]) -> str:
-    """0-based positions in words."""
-    shown = ", ".join(map(str, positions[:12])) + ", ..." * (len(positions) > 12)
-    return f"component{'s' * (len(positions) > 1)} {shown} (counting from 0)"
+    error = np.abs(ours.conj().T @ ours[:, free] - identity[:, free]).max()
+    # NaN and Inf in the input are reported by their places, but an overflow here is not.
+    if np.isfinite(ours).all() and not error <= allowed:
+        what = "orthogonal and as long as R's" if pair.is_scores else "orthonormal"
+        found.fail(pair.name, f"tied or null columns are not {what}: error {error:.2g}")

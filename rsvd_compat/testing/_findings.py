@@ -1,15 +1,13 @@
 """Checking one table against another, and keeping what was found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._operands import Table
-
-# The error allowed against the largest value is this part of the one allowed against each value.
-FLOOR = 0.01
+from ._operands import Operand, Record, Table
 
 
 @dataclass(frozen=True)
@@ -36,13 +34,13 @@ class Findings:
     def fail(self, name: str, text: str) -> None:
         self.items.append(Finding(name, False, text))
 
+    def mismatch(self, name: str, actual: Operand, expected: Operand) -> None:
+        self.fail(name, f"is {_describe(actual)}, and R's is {_describe(expected)}")
+
     def check_layout(self, name: str, actual: Table, expected: Table) -> bool:
         """Check shape, kind and names, and say whether the values can be compared."""
-        if actual.values.shape != expected.values.shape:
-            self.fail(name, f"is {describe(actual)}, and R's is {describe(expected)}")
-            return False
-        if actual.is_numeric != expected.is_numeric and actual.values.size:
-            self.fail(name, f"is {describe(actual)}, and R's is {describe(expected)}")
+        if actual.values.shape != expected.values.shape or not _same_kind(actual, expected):
+            self.mismatch(name, actual, expected)
             return False
         axes = ["names"] if actual.values.ndim == 1 else ["row names", "column names"]
         axes += ["names"] * (actual.values.ndim - 2)
@@ -53,7 +51,7 @@ class Findings:
                         i for i, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b
                     )
                     self.fail(name, f"{what} differ at {at}: {ours[at]!r}, R has {theirs[at]!r}")
-            elif actual.keeps_names and (ours or theirs):
+            elif actual.is_ours and (ours or theirs):
                 self.fail(name, f"has {what}, and R's has none" if ours else f"lacks R's {what}")
         return True
 
@@ -70,7 +68,9 @@ class Findings:
             self._report(name, actual, expected, wrong, wrong, "first difference")
             return
         error = np.abs(actual - wanted)
-        allowed = np.add(floor, rtol * np.abs(wanted)) if rtol else np.asarray(floor)
+        # A floor that is worked out from a NaN or Inf of R's must not let everything through.
+        floor = np.where(np.isfinite(floor), floor, 0)
+        allowed = floor + rtol * np.abs(wanted) if rtol else floor
         if not np.isfinite(error.max()):
             special = ~(np.isfinite(actual) & np.isfinite(wanted))
             wrong = special & (actual != wanted) & ~(np.isnan(actual) & np.isnan(wanted))
@@ -110,16 +110,33 @@ class Findings:
         self.items.append(Finding(name, not count, text))
 
 
-def describe(table: Table) -> str:
-    if table.is_flag:
-        return str(bool(table.values[0]))
-    shape = table.values.shape
-    kind = "numeric" if table.is_numeric else "text"
-    return (
-        f"{kind} of length {shape[0]}"
-        if len(shape) == 1
-        else f"{kind}, {' x '.join(map(str, shape))}"
-    )
+def _same_kind(actual: Table, expected: Table) -> bool:
+    if not actual.values.size:
+        return True
+    if actual.is_ours:
+        return actual.values.dtype.kind == expected.values.dtype.kind
+    return actual.is_numeric == expected.is_numeric
+
+
+def _describe(value: Operand) -> str:
+    if value is None:
+        return "None"
+    if isinstance(value, Record):
+        return f"a list of {', '.join(value.fields) or 'nothing'}"
+    if value.is_flag:
+        return str(bool(value.values[0]))
+    kind = {"O": "text", "c": "complex"}.get(value.values.dtype.kind, "numeric")
+    shape = " x ".join(map(str, value.values.shape))
+    return f"{kind} of length {shape}" if value.values.ndim == 1 else f"{kind}, {shape}"
+
+
+def listed(positions: Sequence[int]) -> str:
+    return ", ".join(map(str, positions[:12])) + ", ..." * (len(positions) > 12)
+
+
+def components(positions: Sequence[int]) -> str:
+    """0-based positions in words."""
+    return f"component{'s' * (len(positions) > 1)} {listed(positions)} (counting from 0)"
 
 
 def largest(values: NDArray[Any], axis: int | None = None) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._model.missing import is_na
+from .._rds.language import deparse
 from .._rds.value import RValue
 
 # Vectors up to this long are kept whole.
@@ -35,8 +36,7 @@ def fingerprint(value: RValue) -> Fingerprint:
         case "list":
             kept["parts"] = {str(i): fingerprint(item) for i, item in enumerate(value.data)}
         case "symbol" | "language":
-            # A result's call is a label: no answer is computed from it.
-            return {"type": "language"}
+            kept["exact"] = deparse(value)
     for name, attribute in value.attributes.items():
         kept.setdefault("parts", {})[name] = fingerprint(attribute)
     return kept

@@ -21,12 +21,12 @@ from .._rds.to_r import has_default_index, to_r
 class Table:
     """A scalar, vector or matrix: doubles, complex numbers, or objects (text, dates, None).
 
-    `keeps_names` says that its holder has R's names whenever R has, so that their absence counts.
+    `is_ours` marks this package's own, which must have names and be complex just where R's is.
     """
 
     values: NDArray[Any]
     dimnames: tuple[Labels | None, ...]
-    keeps_names: bool = False
+    is_ours: bool = False
     is_flag: bool = False
     is_frame: bool = False
     scaling: dict[str, "Table"] = field(default_factory=dict)
@@ -54,11 +54,13 @@ class Record:
     """Named fields. `is_result` marks one of our results, which has all the fields it should.
 
     `any_count` marks a library's result, whose number of components follows other rules than R's.
+    When a result is cut down to a library's count, `all_values` keeps its whole spectrum.
     """
 
     fields: dict[str, "Operand"]
     is_result: bool = False
     any_count: bool = False
+    all_values: Table | None = None
 
     def table(self, name: str | None) -> Table | None:
         """The field of that name, if it holds numbers."""
@@ -75,7 +77,7 @@ Operand: TypeAlias = Table | Record | None
 
 
 def operands(actual: object, expected: object) -> tuple[Operand, Operand]:
-    """Both sides in comparable form, with the actual fields under the names that R's have."""
+    """Both sides in comparable form. `expected` may be the path of an `.rds` file."""
     is_path = isinstance(expected, str) and expected.lower().endswith(".rds")
     if isinstance(expected, os.PathLike) or (is_path and not isinstance(actual, str)):
         expected = read_rds(expected)  # type: ignore[arg-type]
@@ -86,17 +88,7 @@ def operand(value: Any, in_result: bool = False) -> Operand:
     if value is None:
         return None
     if isinstance(value, RList | Mapping):
-        ours = isinstance(value, RList)
-        fields: dict[str, Operand] = {}
-        for key, item in dict(value).items():
-            # A call holds the names of the caller's variables, which no port shares with R.
-            if item is not None and not (key == "call" and isinstance(item, str)):
-                spelt = str(key).replace(".", "_")
-                fields[str(key) if spelt in value else spelt] = operand(item, ours)
-        if isinstance(vt := fields.get("vt"), Table) and "v" not in fields:
-            fields = {"v" if name == "vt" else name: item for name, item in fields.items()}
-            fields["v"] = vt.adjoint()
-        return Record(fields, is_result=ours)
+        return _record(value)
     if (given := _library_fields(value)) is not None:
         return Record({name: operand(item) for name, item in given.items()}, any_count=True)
     if isinstance(value, pd.DataFrame):
@@ -115,6 +107,22 @@ def operand(value: Any, in_result: bool = False) -> Operand:
     return _array(np.asanyarray(value), in_result)
 
 
+def _record(value: RList | Mapping[Any, Any]) -> Record:
+    is_result = isinstance(value, RList)
+    fields: dict[str, Operand] = {}
+    for key, item in dict(value).items():
+        # A call holds the names of the caller's variables, which no port shares with R.
+        if key == "call" and isinstance(item, str):
+            continue
+        name = str(key).replace(".", "_")
+        part = operand(item, is_result)
+        if key == "vt" and "v" not in value and isinstance(part, Table):
+            fields["v"] = part.adjoint()
+        else:
+            fields[str(key) if name in value else name] = part
+    return Record(fields, is_result)
+
+
 def _library_fields(value: Any) -> dict[str, Any] | None:
     """R's fields for NumPy's or SciPy's SVD, or scikit-learn's PCA; None for anything else."""
     if isinstance(value, tuple) and [getattr(part, "ndim", 0) for part in value] == [2, 1, 2]:
@@ -125,6 +133,8 @@ def _library_fields(value: Any) -> dict[str, Any] | None:
         return None
     if not hasattr(pca, "components_"):
         raise TypeError(f"this {type(pca).__name__} has not been fitted")
+    if not (hasattr(pca, "explained_variance_") and hasattr(pca, "mean_")):
+        raise TypeError(f"R has no counterpart for a {type(pca).__name__}: pass a dict of fields")
     fields = {"sdev": np.sqrt(pca.explained_variance_), "rotation": pca.components_.T}
     if len(before) == 1 and hasattr(scaler := before[0], "with_std"):
         fields["center"] = scaler.mean_ if scaler.mean_ is not None else pca.mean_
@@ -155,7 +165,8 @@ def _array(array: NDArray[Any], in_result: bool) -> Table:
 
 def _plain(column: "pd.Series[Any]") -> NDArray[Any]:
     """A column as numbers if it holds nothing else, or as objects with None for what is missing."""
-    column = column.infer_objects()
+    if column.dtype == object:
+        column = column.infer_objects().convert_dtypes()
     if column.dtype.kind in "biufc":
         return column.to_numpy(complex if column.dtype.kind == "c" else float, na_value=np.nan)
     pairs = zip(column, column.isna(), strict=True)

@@ -1,4 +1,4 @@
-"""Recognising a decomposition of data that was centred or scaled otherwise than R's was."""
+"""Recognising data that was centred or scaled otherwise than R's was."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._case import WHOLE, Case
 from ._findings import largest
 from ._layout import Layout, layout_of
 from ._operands import Record, Table
@@ -13,17 +14,54 @@ from ._operands import Record, Table
 _STEPS = {"center": "centred", "scale": "scaled"}
 
 
-def standardising_mistakes(
-    actual: Record, expected: Record, failing: set[str], rows: int | None, closeness: float
-) -> list[str]:
-    layout = layout_of(expected)
-    if layout is None or not failing:
+def plain_standardising(case: Case) -> None:
+    """A plain matrix that R centred or scaled."""
+    for name, ours, theirs in case.alike():
+        values = ours.values
+        if (
+            name != WHOLE
+            or values.ndim != 2
+            or len(values) < 3
+            or case.close(values, theirs.values)
+        ):
+            continue
+        centred = values - values.mean(axis=0)
+        standard = centred / values.std(axis=0, ddof=1)
+        if case.close(centred, theirs.values):
+            case.undo("not centred", {name: ours.holding(centred)})
+        elif case.close(standard, theirs.values):
+            cause = "not scaled" if case.close(centred, values) else "not centred and not scaled"
+            case.undo(cause, {name: ours.holding(standard)})
+
+
+def forgotten_by_r(case: Case) -> None:
+    """R's complex `prcomp` says that it did not centre or scale, whatever it did."""
+    if _is_complex_fit(case.expected) and "sdev" not in case.failing:
+        forgotten = {
+            name: theirs
+            for name in _STEPS
+            if isinstance(theirs := case.expected.fields.get(name), Table)
+            if theirs.is_flag and case.actual.table(name)
+        }
+        detail = "R's complex fits forget what they applied and hold FALSE; see docs/differences.md"
+        case.undo("a listed difference from R", forgotten, detail)
+
+
+def _is_complex_fit(fit: Record) -> bool:
+    rotation = fit.table("rotation")
+    return rotation is not None and np.iscomplexobj(rotation.values)
+
+
+def standardising_mistakes(case: Case, expected: Record) -> list[str]:
+    """The mistakes that cannot be undone. `expected` is R's result with all of its components."""
+    layout, rows = layout_of(expected), case.rows()
+    if layout is None or not case.failing:
         return []
-    causes = [*_by_fields(actual, expected, failing)]
+    causes = [*_by_fields(case.actual, expected, case.failing)]
     if rows is not None and rows > 1:
-        causes += _by_spectrum(actual, expected, layout, rows, closeness)
-    if "u" in failing:
-        causes += _by_singular_vectors(actual, expected)
+        causes += _by_spectrum(case.actual, expected, layout, rows, case.closeness)
+    if "u" in case.failing:
+        causes += _by_singular_vectors(case.actual, expected)
     # The first evidence for each mistake is enough.
     return list({cause.partition(":")[0]: cause for cause in reversed(causes)}.values())[::-1]
 
@@ -39,7 +77,8 @@ def _by_fields(actual: Record, expected: Record, failing: set[str]) -> Iterator[
             )
             if theirs_used and not ours_used:
                 yield f"not {done}: R's data was, and this was not"
-            elif ours_used and not theirs_used:
+            # The FALSE in a complex fit of R's is no evidence.
+            elif ours_used and not theirs_used and not _is_complex_fit(expected):
                 yield f"{done}, and R's data was not"
 
 

@@ -1,18 +1,15 @@
 """Walking two operands side by side, with the tolerance that suits each part."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ._angles import PARALLEL, cosines, phases
 from ._components import check_components
-from ._findings import FLOOR, Findings, describe, largest
-from ._layout import layout_of
+from ._findings import Findings, largest
+from ._floors import field_floor, plain_floor, scaled_center_floor
+from ._layout import in_step, layout_of
 from ._operands import Operand, Record, Table
-
-# In a matrix, a column this far below `rtol` times the largest entry is rounding noise.
-_NOISE = 1e-4
 
 
 def differences(actual: Operand, expected: Operand, rtol: float) -> Findings:
@@ -21,101 +18,68 @@ def differences(actual: Operand, expected: Operand, rtol: float) -> Findings:
     return found
 
 
-def in_step(actual: Record, expected: Record) -> tuple[Record, Record]:
-    """Both sides with the same field names and number of components, if one is a library's."""
-    layout = layout_of(expected)
-    if layout is None or not (actual.any_count or expected.any_count):
-        return actual, expected
-    ours, theirs = dict(actual.fields), dict(expected.fields)
-    if "loadings" in theirs and "rotation" in ours:
-        ours["loadings"] = ours.pop("rotation")
-    for name in (layout.values, *layout.vectors):
-        first, second = ours.get(name), theirs.get(name)
-        if name != "d" and isinstance(first, Table) and isinstance(second, Table):
-            common = slice(min(first.values.shape[-1], second.values.shape[-1]))
-            ours[name] = first.take(common, first.values.ndim - 1)
-            theirs[name] = second.take(common, second.values.ndim - 1)
-    return replace(actual, fields=ours), replace(expected, fields=theirs)
-
-
 def _check(found: Findings, name: str, actual: Operand, expected: Operand) -> None:
     if isinstance(actual, Record) and isinstance(expected, Record):
-        _check_record(found, f"{name}." if name else "", *in_step(actual, expected))
+        _check_record(found, f"{name}." if name else "", actual, expected)
     elif isinstance(actual, Table) and isinstance(expected, Table):
         _check_table(found, name or "value", actual, expected)
     elif actual is not None or expected is not None:
-        found.fail(name or "value", f"is {_describe(actual)}, and R's is {_describe(expected)}")
-
-
-def _describe(value: Operand) -> str:
-    if isinstance(value, Record):
-        return f"a list of {', '.join(value.fields) or 'nothing'}"
-    return "None" if value is None else describe(value)
+        found.mismatch(name or "value", actual, expected)
 
 
 def _check_record(found: Findings, prefix: str, actual: Record, expected: Record) -> None:
-    is_fit = expected.is_result or layout_of(expected) is not None
+    # R code may pick some fields of a result, and a library gives fields that were not asked for.
+    may_have_more = actual.any_count or (actual.is_result and not expected.is_result)
+    may_have_fewer = actual.any_count or (expected.is_result and not actual.is_result)
     start = len(found.items)
+    whole = expected
+    actual, expected = in_step(actual, expected)
+    is_fit = expected.is_result or layout_of(expected) is not None
     done = check_components(found, actual, expected, prefix)
     absent = []
     for name, theirs in expected.fields.items():
         if name in done:
-            continue
-        if name not in actual.fields:
-            if is_fit and not actual.is_result:
-                absent.append(prefix + name)
-            else:
-                found.fail(prefix + name, "is missing, and R has it")
-        elif is_fit and (table := expected.table(name)) and (ours := actual.table(name)):
-            _check_field(found, prefix + name, ours, table, *_allowance(name, expected, found.rtol))
-        elif is_fit and _one_is_flag(actual.fields[name], theirs):
-            found.fail(
-                prefix + name,
-                f"is {_describe(actual.fields[name])}, and R's is {_describe(theirs)}",
-            )
-        else:
+            absent += _columns_cut(prefix + name, whole.table(name), expected.table(name))
+        elif name in actual.fields and is_fit:
+            _check_unsigned(found, prefix, name, actual, expected)
+        elif name in actual.fields:
             _check(found, prefix + name, actual.fields[name], theirs)
+        elif theirs and may_have_fewer:
+            absent.append(prefix + name)
+        elif theirs:
+            found.fail(prefix + name, "is missing, and R has it")
     if absent:
         found.notes.append(f"not given, so not compared: {', '.join(absent)}")
-    # R code may pick some fields of a result, and a library gives fields that were not asked for.
-    if not actual.any_count and (expected.is_result or not actual.is_result):
-        for name in actual.fields:
-            if name not in expected.fields:
-                found.fail(prefix + name, "is not among R's fields")
-    order = {prefix + name: position for position, name in enumerate(expected.fields)}
+    for name, ours in actual.fields.items():
+        if ours and name not in expected.fields and not may_have_more:
+            found.fail(prefix + name, "is not among R's fields")
     if is_fit:
+        order = {prefix + name: position for position, name in enumerate(expected.fields)}
         found.items[start:] = sorted(
             found.items[start:], key=lambda item: order.get(item.field, len(order))
         )
 
 
-def _one_is_flag(actual: Operand, expected: Operand) -> bool:
-    return getattr(actual, "is_flag", False) != getattr(expected, "is_flag", False)
+def _columns_cut(name: str, whole: Table | None, kept: Table | None) -> list[str]:
+    if whole and kept and whole.values.shape != kept.values.shape:
+        return [f"{name} past the first {kept.values.shape[-1]} of {whole.values.shape[-1]}"]
+    return []
 
 
-def _allowance(name: str, fit: Record, rtol: float) -> tuple[Any, float]:
-    """The absolute and relative error allowed in a field that has no sign."""
-    table = fit.table(name)
-    assert table is not None
-    values = table.values
-    if name == "scale":
-        return 0.0, rtol
-    if name == "center":
-        scale, sdev = fit.table("scale"), fit.table("sdev")
-        spread = largest(sdev.values) if sdev else largest(values)
-        if scale and scale.values.shape == values.shape:
-            spread = spread * np.abs(scale.values)
-        return rtol * FLOOR * spread, rtol
-    if name == "importance" and values.ndim == 2:
-        return rtol * FLOOR * largest(values, axis=1)[:, None], rtol
-    return rtol * FLOOR * largest(values), rtol
+def _check_unsigned(found: Findings, prefix: str, name: str, actual: Record, fit: Record) -> None:
+    """A field of a fit that no flipped component changes."""
+    ours, theirs = actual.fields[name], fit.fields[name]
+    if not (isinstance(ours, Table) and isinstance(theirs, Table)):
+        _check(found, prefix + name, ours, theirs)
+    elif ours.is_flag != theirs.is_flag:
+        found.mismatch(prefix + name, ours, theirs)
+    else:
+        _check_field(found, prefix + name, ours, theirs, field_floor(name, theirs, fit))
 
 
-def _check_field(
-    found: Findings, name: str, actual: Table, expected: Table, floor: Any, rtol: float
-) -> None:
+def _check_field(found: Findings, name: str, actual: Table, expected: Table, floor: Any) -> None:
     if found.check_layout(name, actual, expected):
-        found.check_values(name, actual.values, expected, floor, rtol)
+        found.check_values(name, actual.values, expected, found.rtol * floor, found.rtol)
 
 
 def _check_table(found: Findings, name: str, actual: Table, expected: Table) -> None:
@@ -126,9 +90,7 @@ def _check_table(found: Findings, name: str, actual: Table, expected: Table) -> 
     if not (expected.is_numeric and theirs.size):
         found.check_values(name, ours, expected, 0.0)
         return
-    floor = rtol * FLOOR * largest(theirs, axis=0)
-    if not expected.is_frame:  # the columns of a frame each have their own unit
-        floor = np.maximum(floor, rtol * _NOISE * largest(theirs))
+    floor = rtol * plain_floor(expected)
     if theirs.ndim <= 2 and len(theirs) > 1:
         cosine = cosines([(ours.reshape(len(ours), -1), theirs.reshape(len(theirs), -1))])
         turn = phases(cosine)
@@ -138,7 +100,7 @@ def _check_table(found: Findings, name: str, actual: Table, expected: Table) -> 
             found.flipped.update(np.flatnonzero(flipped).tolist())
             ours = ours * np.where(flipped, turn, 1)
     found.check_values(name, ours, expected, floor, rtol)
-    if actual.keeps_names:
+    if actual.is_ours:
         _check_scaling(found, "" if name == "value" else f"{name}.", actual, expected)
 
 
@@ -148,9 +110,5 @@ def _check_scaling(found: Findings, prefix: str, actual: Table, expected: Table)
         if not (ours and theirs):
             _check(found, prefix + name, ours, theirs)
             continue
-        spread = 0.0
-        if name == "scaled_center" and theirs.values.shape == expected.values.shape[1:]:
-            spread = largest(expected.values, axis=0)
-            if scale := expected.scaling.get("scaled_scale"):
-                spread = spread * np.nan_to_num(np.abs(scale.values), posinf=0)
-        _check_field(found, prefix + name, ours, theirs, found.rtol * FLOOR * spread, found.rtol)
+        floor = scaled_center_floor(expected) if name == "scaled_center" else 0.0
+        _check_field(found, prefix + name, ours, theirs, floor)
