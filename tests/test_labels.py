@@ -69,3 +69,24 @@ def test_long_repr_is_short():
 
 def test_numbered():
     assert numbered("PC", 2) == ["PC1", "PC2"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        range(3, 0, -1),
+        np.array([7, -8]),
+        ["a", None],
+        [1, True, 2.5],
+        [(1, "a"), (2, "b")],
+        pd.Index(["a", "b"], name="id"),
+        pd.Index(["a", None], dtype="string"),
+        pd.Index([1, None], dtype="Int64"),
+        pd.MultiIndex.from_tuples([(1, "a"), (2, "b")]),
+        pd.date_range("2020-01-01", periods=2),
+    ],
+    ids=lambda source: type(source).__name__,
+)
+def test_to_pandas(source):
+    labels = Labels(source)
+    pd.testing.assert_index_equal(labels.to_pandas(), pd.Index(list(labels)))

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import random
 
 import numpy as np
 import pandas as pd
@@ -271,3 +272,23 @@ def test_other_libraries_keep_their_own_types():
     assert (x + np.ma.masked_equal(VALUES, 5)).mask.sum() == 1
     assert type(x.sum()) is type(x[0, 0]) is np.float64
     assert np.linalg.norm(x) == np.linalg.norm(VALUES)
+
+
+@pytest.mark.parametrize(
+    "shuffle",
+    [np.random.RandomState(1).shuffle, np.random.default_rng(1).shuffle, random.Random(1).shuffle],
+    ids=["legacy", "generator", "standard library"],
+)
+def test_shuffling_a_vector_drops_its_names(shuffle):
+    x = named([np.nan, 1, 2, 3, 4, 5], list("abcdef"))
+    view = x[:3]
+    shuffle(x)
+    assert not np.array_equal(x[1:], range(1, 6))
+    assert (x.names, view.names) == (None, None)
+
+
+def test_assigning_elements_of_a_vector_keeps_its_names():
+    x = named([1.0, 2, 2], ROWS)
+    for position, value in [(0, 9), (0, 1), (1, 2), (2, 2), (-1, 1)]:
+        x[position] = value
+    assert (x.tolist(), x.names) == ([1, 2, 1], ROWS)

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
 from functools import cached_property, lru_cache
-from typing import Any, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Indexer = slice | Sequence[int] | NDArray[Any]
 
@@ -51,6 +54,16 @@ class Labels(Sequence[str]):
     def position(self, label: str) -> int | None:
         """Where `label` first occurs, which is the one that R selects, or None."""
         return self._positions.get(label)
+
+    def to_pandas(self) -> "pd.Index[str]":
+        """The labels as an index of strings."""
+        import pandas as pd
+
+        # pandas writes these two kinds as we do, and many times sooner.
+        index: pd.Index[Any] = pd.Index(self._source, tupleize_cols=False)
+        if index.inferred_type in ("integer", "string") and not index.hasnans:
+            return pd.Index(pd.Series(index).astype(str).array)  # Quicker than `index.astype`.
+        return pd.Index(self._strings)
 
     @cached_property
     def _strings(self) -> tuple[str, ...]:

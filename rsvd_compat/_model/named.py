@@ -1,8 +1,7 @@
 """An array with R's names, which after any operation are right or absent."""
 
 from collections.abc import Callable, Iterable, Iterator
-from copy import deepcopy
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +11,7 @@ from .errors import RError
 from .labels import Labels
 from .numbers import r_round
 from .printing import format_value
+from .tracked import TrackedArray, note_writes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,15 +39,6 @@ def _keeping_everything(method: str) -> Callable[..., Any]:
     return keep
 
 
-def _changing_values(method: str, *, reorders: bool = False) -> Callable[..., None]:
-    def change(self: "NamedArray", *args: Any, **options: Any) -> None:
-        getattr(np.ndarray, method)(self, *args, **options)
-        self._root._writes += 1
-        self._root._sorts += reorders
-
-    return change
-
-
 def _complex_part(name: str) -> property:
     def read(self: "NamedArray") -> Any:
         return getattr(np.ndarray, name).__get__(self)._restore({"_dimnames": self._dimnames})
@@ -55,13 +46,13 @@ def _complex_part(name: str) -> property:
     return property(read, lambda self, value: np.copyto(read(self), value, casting="unsafe"))
 
 
-class NamedArray(np.ndarray[Any, np.dtype[Any]]):
+class NamedArray(TrackedArray):
     """A NumPy array that has R's names, can be indexed by them, and prints as R does.
 
     Values behave as in NumPy, and names never align anything. Indexing, transposing, copying,
     elementwise work, rounding and `@` keep the names; anything else drops them. Assigning to
-    elements keeps them, as in R, unless it moves a part of the array to another place in it.
-    Two lists in an index select a block if either holds names.
+    elements keeps them, as in R, unless it swaps elements or moves a part of the array to
+    another place in it. Two lists in an index select a block if either holds names.
 
     Attributes
     ----------
@@ -81,16 +72,6 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     Murder -0.54 -0.42
     Rape   -0.54  0.17
     """
-
-    # NumPy makes new arrays without these, so nothing is inherited unless a rule passes it on.
-    _labels: Dimnames | None = None
-    _scaling: dict[str, Any] | None = None
-    # Views share their values, so a change made through one must reach the others. The array
-    # that the views come from counts the changes; names and scaling note the count they saw,
-    # and the layout, which `resize` and assigning to `shape` change.
-    _sorts = _writes = 0
-    _labels_stamp: object = None
-    _scaling_stamp: object = None
 
     @property
     def rownames(self) -> Labels | None:
@@ -136,7 +117,7 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         """A copy as a data frame, or as a series for a vector, labelled with the names."""
         import pandas as pd
 
-        axes = [None if labels is None else list(labels) for labels in self._dimnames]
+        axes = [None if labels is None else labels.to_pandas() for labels in self._dimnames]
         holder: Any = pd.Series if self.ndim == 1 else pd.DataFrame
         return holder(np.asarray(self), *axes, copy=True)  # type: ignore[no-any-return]
 
@@ -148,41 +129,6 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     def _ipython_key_completions_(self) -> list[str]:
         return [name for labels in self._dimnames if labels for name in labels[:1000]]
 
-    # Bookkeeping
-
-    @property
-    def _root(self) -> "NamedArray":
-        base = self.base
-        return base._root if isinstance(base, NamedArray) else self
-
-    @property
-    def _dimnames(self) -> Dimnames:
-        if self._labels is None or self._labels_stamp != (
-            self._root._sorts,
-            self.shape,
-            self.strides,
-        ):
-            return (None,) * self.ndim
-        return self._labels
-
-    @_dimnames.setter
-    def _dimnames(self, dimnames: Dimnames | None) -> None:
-        self._labels, self._labels_stamp = dimnames, (self._root._sorts, self.shape, self.strides)
-
-    @property
-    def _scaled(self) -> dict[str, Any]:
-        if self._scaling is None or self._scaling_stamp != (
-            self._root._writes,
-            self.shape,
-            self.strides,
-        ):
-            return {}
-        return self._scaling
-
-    @_scaled.setter
-    def _scaled(self, scaling: dict[str, Any]) -> None:
-        self._scaling, self._scaling_stamp = scaling, (self._root._writes, self.shape, self.strides)
-
     def _rename(self, what: str, ndim: int, axis: int, labels: Iterable[object] | None) -> None:
         if self.ndim != ndim:
             raise RError(f"attempt to set '{what}' on an array of {self.ndim} dimension(s)")
@@ -193,16 +139,6 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         dimnames: list[Any] = list(self._dimnames)
         dimnames[axis] = labels
         self._dimnames = _checked(dimnames, self.shape)
-
-    def _state(self) -> dict[str, Any]:
-        """What a copy takes along, with whatever a subclass has added."""
-        added = {key: value for key, value in vars(self).items() if not hasattr(NamedArray, key)}
-        return {**added, "_dimnames": self._dimnames, "_scaled": deepcopy(self._scaled)}
-
-    def _restore(self, state: dict[str, Any]) -> Self:
-        for key, value in state.items():
-            setattr(self, key, value)
-        return self
 
     # Indexing
 
@@ -218,24 +154,7 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         return result
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        dimnames = self._dimnames
-        key = resolve(key, dimnames)
-        super().__setitem__(key, value)
-        root = self._root
-        root._writes += 1
-        if isinstance(value, NamedArray) and value._root is root and not _is_at(self, key, value):
-            # Values moved within the array, as in a shuffle, and left their names behind.
-            unmoved = [
-                labels
-                for labels, given in zip(
-                    after_indexing(dimnames, key) or (), value._dimnames, strict=False
-                )
-                if labels is given
-            ]
-            root._sorts += 1
-            self._dimnames = tuple(
-                labels if any(labels is kept for kept in unmoved) else None for labels in dimnames
-            )
+        super().__setitem__(resolve(key, self._dimnames), value)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(np.asarray(self)) if self.ndim < 2 else (self[i] for i in range(len(self)))
@@ -246,7 +165,7 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         outputs = options.get("out", ())
         plain_options = {key: _plain(value) for key, value in options.items()}
         result = getattr(ufunc, method)(*map(_plain, inputs), **plain_options)
-        _note_writes(inputs[:1] if method == "at" else outputs)
+        note_writes(inputs[:1] if method == "at" else outputs)
         results = result if isinstance(result, tuple) else (result,)
         dimnames = None
         if method == "__call__" and isinstance(results[0], np.ndarray):
@@ -273,7 +192,7 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
         result = super().__array_function__(func, types, args, kwargs)
         output = kwargs.get("out")
-        _note_writes([output, *args[: func in _WRITE_TO_FIRST]])
+        note_writes([output, *args[: func in _WRITE_TO_FIRST]])
         return result if func in _KEEP_NAMES or result is output else _plain(result)
 
     # Copies and pickles
@@ -289,9 +208,6 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
             _keeping_everything, ["copy", "__copy__", "__deepcopy__", "astype", "round"]
         )
         real, imag = _complex_part("real"), _complex_part("imag")
-        fill, put = _changing_values("fill"), _changing_values("put")
-        sort = _changing_values("sort", reorders=True)
-        partition = _changing_values("partition", reorders=True)
 
         def transpose(self, *axes):
             result = super().transpose(*axes)
@@ -335,21 +251,10 @@ def _rebuild(kind: type[NamedArray], values: NDArray[Any], state: dict[str, Any]
     return values.view(kind)._restore(state)
 
 
-def _is_at(array: NamedArray, key: Any, value: NamedArray) -> bool:
-    """Whether `value` is the view `array[key]` itself, as in `array[key] *= 2`."""
-    return np.asarray(np.asarray(array)[key]).__array_interface__ == value.__array_interface__
-
-
 def _plain(value: Any) -> Any:
     if type(value) in (tuple, list):
         return type(value)(map(_plain, value))
     return np.asarray(value) if isinstance(value, NamedArray) else value
-
-
-def _note_writes(arrays: Iterable[object]) -> None:
-    for array in arrays:
-        if isinstance(array, NamedArray):
-            array._root._writes += 1
 
 
 def _result_names(

@@ -1,0 +1,115 @@
+"""An array that forgets its names and its scaling when a change in place makes them untrue."""
+
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from .dimnames import Dimnames, after_indexing
+
+
+def _changing_values(method: str, *, moves: bool = False) -> Callable[..., None]:
+    def change(self: "TrackedArray", *args: Any, **options: Any) -> None:
+        getattr(np.ndarray, method)(self, *args, **options)
+        self._root._writes += 1
+        self._root._moves += moves
+
+    return change
+
+
+class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
+    """The bookkeeping of `NamedArray`. Names last until values move, and scaling until any write.
+
+    Views share their values, so a change made through one must reach the others. The array that
+    they come from counts the changes. Names and scaling are stamped with the count they saw, and
+    with the layout, which `resize` and assigning to `shape` change.
+    """
+
+    # NumPy makes new arrays without these, so nothing is inherited unless a rule passes it on.
+    _moves = _writes = 0
+    _stamped_dimnames: tuple[object, Dimnames | None] = (None, None)
+    _stamped_scaling: tuple[object, dict[str, Any] | None] = (None, None)
+    _last_change: tuple[int, bytes, bytes] | None = None
+
+    @property
+    def _root(self) -> "TrackedArray":
+        base = self.base
+        return base._root if isinstance(base, TrackedArray) else self
+
+    @property
+    def _dimnames(self) -> Dimnames:
+        stamp, dimnames = self._stamped_dimnames
+        if dimnames is None or stamp != (self._root._moves, self.shape, self.strides):
+            return (None,) * self.ndim
+        return dimnames
+
+    @_dimnames.setter
+    def _dimnames(self, dimnames: Dimnames | None) -> None:
+        self._stamped_dimnames = (self._root._moves, self.shape, self.strides), dimnames
+
+    @property
+    def _scaled(self) -> dict[str, Any]:
+        stamp, scaling = self._stamped_scaling
+        if scaling is None or stamp != (self._root._writes, self.shape, self.strides):
+            return {}
+        return scaling
+
+    @_scaled.setter
+    def _scaled(self, scaling: dict[str, Any]) -> None:
+        self._stamped_scaling = (self._root._writes, self.shape, self.strides), scaling
+
+    def _state(self) -> dict[str, Any]:
+        """What a copy takes along, with whatever a subclass has added."""
+        added = {key: value for key, value in vars(self).items() if not hasattr(TrackedArray, key)}
+        return {**added, "_dimnames": self._dimnames, "_scaled": deepcopy(self._scaled)}
+
+    def _restore(self, state: dict[str, Any]) -> Self:
+        for key, value in state.items():
+            setattr(self, key, value)
+        return self
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        values, root = np.asarray(self), self._root
+        root._writes += 1
+        if self.ndim == 1 and isinstance(key, int | np.integer):
+            before = values[key, ...].tobytes()
+            values[key] = value
+            self._note_change(int(key), before, values[key, ...].tobytes())
+            return
+        values[key] = value
+        # In `x[key] *= 2` the value is the view `x[key]` itself, and nothing moves.
+        if (
+            isinstance(value, TrackedArray)
+            and value._root is root
+            and np.asarray(values[key]).__array_interface__ != value.__array_interface__
+        ):
+            self._note_move(key, value)
+
+    def _note_change(self, position: int, before: bytes, after: bytes) -> None:
+        """A shuffle of a vector shows only as pairs of elements that trade values."""
+        last, self._last_change = self._last_change, (position, before, after)
+        if last and last[0] != position and before != after and last[1:] == (after, before):
+            self._root._moves += 1
+
+    def _note_move(self, key: Any, part: "TrackedArray") -> None:
+        """`part` of this array went to `key`. Only an axis that both span whole keeps its names."""
+        dimnames = self._dimnames
+        pairs = zip(after_indexing(dimnames, key) or (), part._dimnames, strict=False)
+        unmoved = [there for there, here in pairs if there is here]
+        self._root._moves += 1
+        self._dimnames = tuple(
+            labels if any(labels is kept for kept in unmoved) else None for labels in dimnames
+        )
+
+    if not TYPE_CHECKING:  # type checkers keep NumPy's own signatures for these
+        fill, put = _changing_values("fill"), _changing_values("put")
+        sort = _changing_values("sort", moves=True)
+        partition = _changing_values("partition", moves=True)
+
+
+def note_writes(arrays: Iterable[object]) -> None:
+    """Record that NumPy has written to these, where they are tracked."""
+    for array in arrays:
+        if isinstance(array, TrackedArray):
+            array._root._writes += 1
