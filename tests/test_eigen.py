@@ -1,5 +1,6 @@
 """`eigen` against R."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -207,3 +208,28 @@ def test_input_is_untouched_and_unshared(make, order):
     result = eigen(x)
     assert np.array_equal(x, make(order))
     assert not any(np.shares_memory(x, field) for field in dict(result).values())
+
+
+def test_dask_frame_of_unknown_length():
+    x = hermitian(4)
+    assert_matches_r(eigen(dd.from_pandas(pd.DataFrame(x), 2)), eigen(x))
+
+
+@pytest.mark.parametrize("order", [4, 7])
+def test_general_matrices_have_the_signs_that_r_determines(r, order):
+    for seed in range(8):
+        x = square(order, seed)
+        settled = r(
+            """
+            set.seed(1)
+            vectors <- eigen(x)$vectors
+            agree <- replicate(1000, {
+              nudged <- x * (1 + sample(-1:1, length(x), TRUE) * 2^-52)
+              Re(colSums(Conj(vectors) * eigen(nudged, FALSE)$vectors)) > 0.5
+            })
+            rowSums(!agree) == 0
+            """,
+            x=x,
+        )
+        assert settled.any()
+        assert_matches_r(eigen(x).vectors[:, settled], r("eigen(x)$vectors", x=x)[:, settled])

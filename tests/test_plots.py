@@ -197,7 +197,9 @@ def test_groups_follow_dropped_rows(na_action):
 
 
 def test_lazy_scores_are_computed():
-    lazy, eager = (biplot(prcomp(x)) for x in (dd.from_pandas(D, 2), D))
+    frame = D.set_axis(list("vwxyz"))
+    lazy, eager = (biplot(prcomp(x)) for x in (dd.from_pandas(frame, 2), frame))
+    assert list(labels(lazy)) == list(labels(eager))
     np.testing.assert_allclose(*([text.xy for text in labels(ax).values()] for ax in (lazy, eager)))
 
 
@@ -241,6 +243,12 @@ BAD = {
     "invalid 'expand'": lambda: biplot(PCA, expand=0),
     "invalid 'xlim'": lambda: biplot(PCA, xlim=(0, np.nan)),
     "PC2 has no variance": lambda: biplot(prcomp([[1, 0], [2, 0], [4, 0]])),
+    "invalid color name": lambda: biplot(PCA, col=(1, 2)),
+    "not 'nocolour'": lambda: screeplot(PCA, col="nocolour"),
+    "the variances overflow": lambda: screeplot(prcomp(D * 1e170)),
+    "'n_obs' is NA": lambda: biplot(
+        princomp(D, covmat={"cov": np.eye(3), "center": np.zeros(3), "n.obs": None})
+    ),
     "invalid 'npcs'": lambda: screeplot(PCA, npcs=0),
     "takes a fit from prcomp or princomp": lambda: screeplot(svd(D)),
     "this one has 4": lambda: projection_plot(PCA),

@@ -3,9 +3,12 @@
 import csv
 from pathlib import Path
 
+import dask.array as da
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from inputs import DN, D, M, X
 
@@ -56,9 +59,33 @@ def test_dropped_components_keep_their_numbers():
     pd.testing.assert_frame_equal(tidy(prcomp(D, rank=1), "d"), tidy(prcomp(D), "d"))
 
 
-def test_polars_data():
+@pytest.mark.parametrize(
+    "hold",
+    [pl.from_pandas, lambda x: pl.from_pandas(x).lazy(), pa.table],
+    ids=["polars", "lazy", "arrow"],
+)
+def test_other_frames(hold):
     fit = prcomp(D)
-    pd.testing.assert_frame_equal(augment(fit, pl.from_pandas(LABELLED)), augment(fit, LABELLED))
+    pd.testing.assert_frame_equal(augment(fit, hold(LABELLED)), augment(fit, LABELLED))
+
+
+TABLES = {
+    "tidy": lambda x: tidy(prcomp(x)),
+    "tidy svd": lambda x: tidy(svd(x)),
+    "scores alone": lambda x: augment(prcomp(x)),
+    "data": lambda x: augment(prcomp(x), x),
+    "newdata": lambda x: augment(prcomp(x), newdata=x),
+}
+
+
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+@pytest.mark.parametrize(
+    ("lazy", "x"),
+    [(da.from_array(X, 2), X), (dd.from_pandas(NAMED, 2), NAMED)],
+    ids=["array", "frame"],
+)
+def test_dask_fits_give_the_same_tables(table, lazy, x):
+    pd.testing.assert_frame_equal(table(lazy), table(x), rtol=1e-10)
 
 
 def test_tables_share_no_memory():

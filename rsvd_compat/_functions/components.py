@@ -65,7 +65,7 @@ class Components:
         """The scores on the first `count` components, with their row names."""
         if self.scores is None:
             raise RError(self.no_scores)
-        return getattr(self.scores, "iloc", self.scores)[:, :count]  # they may be a Dask frame
+        return getattr(self.scores, "iloc", self.scores)[:, :count]  # They may be a Dask frame.
 
 
 def component_count(value: object, name: str, least: int, most: float) -> int:
@@ -77,3 +77,8 @@ def component_count(value: object, name: str, least: int, most: float) -> int:
             f"invalid '{name}' argument: it must be a whole number {span}, not {describe(value)}"
         )
     return int(count)
+
+
+def computed(values: Any) -> Any:
+    """A Dask collection as the array or frame that it stands for; anything else as it is."""
+    return values.compute() if hasattr(values, "__dask_graph__") else values

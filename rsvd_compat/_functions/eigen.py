@@ -87,6 +87,7 @@ def eigen(
 
 def finite_square(matrix: Matrix) -> Array:
     """The values of a matrix that has an eigendecomposition. Call it while `Diagnosing`."""
+    matrix.source.count_rows()
     rows, columns = matrix.shape
     if rows != columns:
         raise RError(f"non-square matrix in 'eigen': it is {rows} x {columns}")

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._model.arguments import describe
-from .._model.coerce import as_matrix
+from .._model.coerce import as_matrix, column_names, row_names
 from .._model.errors import RError
-from .._model.holders import is_a
+from .._model.holders import familiar, is_a
 from .._model.labels import Labels, numbered
 from .._numerics.arrays import shares_of_squares
+from .components import computed
 from .prcomp import Prcomp
 from .svd import Svd
 
@@ -61,7 +62,8 @@ def tidy(x: Prcomp | Svd, matrix: str = "u") -> "pd.DataFrame":
     field = part if isinstance(x, Svd) else {"u": "x", "v": "rotation"}[part]
     if field not in x:
         raise RError(f"the result has no '{field}': it was computed without it")
-    values, names = np.asarray(x[field]), getattr(x[field], "rownames", None)
+    table = as_matrix(computed(x[field]), field)
+    values, names = table.dense(), table.rownames
     rows, components = np.arange(len(values)), np.arange(1, values.shape[1] + 1)
     # broom goes down the columns of an svd, and along the rows of a prcomp.
     if isinstance(x, Svd):
@@ -72,7 +74,7 @@ def tidy(x: Prcomp | Svd, matrix: str = "u") -> "pd.DataFrame":
         )
     else:
         rows, components = rows.repeat(len(components)), np.tile(components, len(rows))
-    labels = rows + 1 if names is None else pd.Index(list(names)).take(rows)
+    labels = rows + 1 if names is None else names.to_pandas().take(rows)
     key = "row" if part == "u" else "column"
     return pd.DataFrame({key: labels, "PC": components, "value": values.flatten()}, copy=False)
 
@@ -116,9 +118,10 @@ def augment(x: Prcomp, data: object = None, newdata: object = None) -> "pd.DataF
 
     if not isinstance(x, Prcomp):
         raise RError(f"No `augment()` method for {describe(x)}: it takes a result of prcomp")
-    scores = x.predict(newdata)
+    newdata = computed(newdata)
+    scores = as_matrix(computed(x.predict(newdata)))
     count, width = scores.shape
-    beside = data if newdata is None else newdata
+    beside = computed(data) if newdata is None else newdata
     table, rownames = (
         (pd.DataFrame(index=range(count)), scores.rownames) if beside is None else _table(beside)
     )
@@ -127,9 +130,10 @@ def augment(x: Prcomp, data: object = None, newdata: object = None) -> "pd.DataF
             "; fit with na_action='na.exclude' to keep incomplete rows" if "na_action" in x else ""
         )
         raise RError(f"arguments imply differing number of rows: {len(table)}, {count}{hint}")
-    names = [f".fitted{name}" for name in scores.colnames or numbered("PC", width)]
-    labels = pd.DataFrame({".rownames": list(rownames or map(str, range(1, count + 1)))})
-    fitted = pd.DataFrame(np.asarray(scores), columns=names, copy=False)
+    components = scores.colnames or column_names(x.rotation) or numbered("PC", width)
+    names = [f".fitted{name}" for name in components]
+    labels = pd.DataFrame({".rownames": (rownames or Labels(range(1, count + 1))).to_pandas()})
+    fitted = pd.DataFrame(scores.dense(), columns=names, copy=False)
     return pd.concat([labels, table, fitted], axis="columns")
 
 
@@ -137,10 +141,11 @@ def _table(data: Any) -> "tuple[pd.DataFrame, Labels | None]":
     """A copy of `data` as a frame with a default index, and its row names."""
     import pandas as pd
 
+    data = familiar(data)
     if isinstance(data, pd.DataFrame):
         table = data.copy()
         table.index = pd.RangeIndex(len(table))
-        return table, as_matrix(data.iloc[:, :0]).rownames
+        return table, row_names(data.index)
     if is_a(data, "polars", "DataFrame"):
         # Its own to_pandas needs pyarrow.
         return pd.DataFrame({column.name: column.to_numpy() for column in data}), None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._functions.components import Components, Fit
+from .._functions.components import Components, Fit, computed
 from .._functions.princomp import Princomp
 from .._model.arguments import describe, flag, number
 from .._model.coerce import as_matrix
@@ -17,6 +17,7 @@ from .canvas import (
     Points,
     add_legend,
     axes_or_new,
+    check_colours,
     draw_arrows,
     draw_dots,
     halo,
@@ -100,7 +101,7 @@ def biplot(
     """
     parts = Components.of(fit, "biplot")
     chosen = chosen_components(parts, choices)
-    scores = as_matrix(parts.first_scores(max(chosen) + 1))
+    scores = as_matrix(computed(parts.first_scores(max(chosen) + 1)))
     rownames, points = scores.rownames, scores.dense()
     if np.iscomplexobj(parts.weights):
         raise RError("biplots are not defined for complex PCA")
@@ -112,6 +113,8 @@ def biplot(
     limits = frame(observations, variables, _positive(expand, "expand"), xlim, ylim)
     tips = variables / limits.ratio
     colours = _pair(("black", RED if groups is None else "0.15") if col is None else col, "col")
+    for colour in colours:
+        check_colours([colour])
     sizes = [_positive(size, "cex") for size in _pair(cex, "cex")]
     coloured = split_into_groups(groups, n, fit.na_action, colours[0])
     row_labels = _given_labels(xlabs, "xlabs", n)

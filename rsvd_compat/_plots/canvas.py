@@ -1,11 +1,12 @@
 """What the plots share: their Axes, their colours, and text shown exactly as typed."""
 
+import reprlib
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model.errors import require
+from .._model.errors import RError, require
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -24,6 +25,17 @@ def axes_or_new(ax: "Axes | None", size: tuple[float, float] | None = None) -> "
     if ax is None:
         _, ax = require("matplotlib.pyplot", "plot").subplots(figsize=size, layout="constrained")
     return ax
+
+
+def check_colours(col: Any) -> None:
+    """Refuse what is not a colour or a list of them, before there is a figure to leave behind."""
+    try:
+        require("matplotlib.colors", "plot").to_rgba_array(col)
+    except (TypeError, ValueError):
+        raise RError(
+            f"invalid color name: 'col' takes Matplotlib's colours, such as 'red' or 'C1', "
+            f"not {reprlib.repr(col)}"
+        ) from None
 
 
 def set_titles(ax: "Axes", main: str | None, xlab: str | None, ylab: str | None) -> None:

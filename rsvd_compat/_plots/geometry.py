@@ -55,6 +55,8 @@ def coordinates(
         name = parts.names[chosen[int(sdev.argmin())]]
         raise RError(f"{name} has no variance to scale by: choose another, or use scale=0")
     stretch = (sdev * np.sqrt(count)) ** scale / (np.sqrt(count) if pc_biplot else 1)
+    if np.isnan(stretch).any():
+        raise RError("need finite 'xlim' values: the fit's 'n_obs' is NA; give it in 'covmat'")
     return scores[:, chosen] / stretch, parts.weights[:, chosen] * stretch
 
 

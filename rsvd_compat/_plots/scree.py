@@ -6,7 +6,8 @@ import numpy as np
 
 from .._functions.components import Components, Fit, component_count
 from .._model.arguments import choice
-from .canvas import AS_TYPED, axes_or_new, set_titles
+from .._model.errors import RError
+from .canvas import AS_TYPED, axes_or_new, check_colours, set_titles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,7 +56,12 @@ def screeplot(
     parts = Components.of(fit, "screeplot")
     count = 10 if npcs is None else component_count(npcs, "npcs", 1, np.inf)
     type = choice(type, ("barplot", "lines"), "'arg' should be one of “barplot”, “lines”")
-    variances = np.square(parts.sdev[:count])
+    if col is not None:
+        check_colours(col)
+    with np.errstate(over="ignore"):
+        variances = np.square(parts.sdev[:count])
+    if np.isinf(variances).any():
+        raise RError("need finite 'ylim' values: the variances overflow; rescale the data")
     positions = np.arange(1, len(variances) + 1)
 
     ax = axes_or_new(ax)
