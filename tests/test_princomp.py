@@ -129,6 +129,27 @@ def test_formula_takes_data_in_second_place_and_a_subset(r):
     assert_matches_r(fit, r("princomp(~ ., USArrests, Murder > 12)"))
 
 
+def test_formula_takes_its_own_arguments_by_place_and_the_rest_by_name(r):
+    assert_matches_r(princomp("~ .", ARRESTS, cor=True), r("princomp(~ ., USArrests, cor = TRUE)"))
+    fit = princomp("~ .", DN, None, "na.exclude", cor=True)
+    assert_matches_r(fit, r("princomp(~ ., x, , na.exclude, cor = TRUE)", x=DN))
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        (lambda x: -x, "-x"),
+        (lambda x: abs(x) ** 2, "abs(x)^2"),
+        (lambda x: x > 0.5, "x > 0.5"),
+        (lambda x: x @ np.eye(4), "x %*% diag(4)"),
+    ],
+    ids=["flip", "square", "compare", "product"],
+)
+def test_arithmetic_on_loadings_prints_as_in_r(r, change, code):
+    expected = r.printed(f"x <- princomp(USArrests, TRUE)$loadings; {code}")
+    assert str(change(princomp(ARRESTS, True).loadings)) == expected
+
+
 @pytest.mark.parametrize("cor", [False, True])
 @pytest.mark.parametrize("shape", [(70_000, 8), (400, 40)], ids=["threaded", "many columns"])
 def test_larger_input_at_an_offset(r, shape, cor):

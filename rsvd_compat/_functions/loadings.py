@@ -46,9 +46,15 @@ class Loadings(NamedArray):
         variances = format_matrix(r_round(rows, places), _VARIANCE_ROWS[: len(rows)], self.colnames)
         return f"{format_loadings(shown, places, number(cutoff, 'cutoff'))}\n\n{variances}"
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """As in R, elementwise arithmetic on loadings, such as flipping them, gives loadings."""
+        result = super().__array_ufunc__(ufunc, method, *inputs, **options)
+        is_new = type(result) is NamedArray and "out" not in options and not ufunc.signature
+        return as_loadings(result) if is_new and _is_real_matrix(result) else result
+
     def __str__(self) -> str:
         # NumPy keeps the class through reshaping and casting, which R would not.
-        return self.format() if self.ndim == 2 and self.dtype.kind == "f" else format_value(self)
+        return self.format() if _is_real_matrix(self) else format_value(self)
 
     __repr__ = __str__
 
@@ -82,6 +88,10 @@ def format_loadings(matrix: NamedArray, digits: int, cutoff: float) -> str:
     cells = np.reshape(format_numbers(r_round(values, digits)), values.shape)
     cells[np.abs(values) < cutoff] = " " * len(cells[0, 0])
     return f"\nLoadings:\n{format_matrix(cells, matrix.rownames, matrix.colnames)}"
+
+
+def _is_real_matrix(values: NamedArray) -> bool:
+    return values.ndim == 2 and values.dtype.kind == "f"
 
 
 def _by_largest_loading(values: Any) -> Any:

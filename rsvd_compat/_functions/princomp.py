@@ -1,7 +1,7 @@
 """R's `princomp`, with its `print`, `summary` and `predict`."""
 
 import re
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -20,7 +20,7 @@ from .._model.printing import format_matrix, format_value
 from .._model.rlist import RList
 from .._numerics.arrays import EPS, Reals, shares_of_squares
 from .._numerics.covariance.eigen import hermitian_eigen
-from .._numerics.threads import single_threaded_blas
+from .._numerics.threads import blas_threads_for
 from .._numerics.view import View
 from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula
 from .loadings import Loadings, as_loadings, format_loadings
@@ -31,7 +31,7 @@ from .projection import project
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_BRIEFLY_THREADED = range(16, 1025)
+_THREADED_ORDER = 16  # Below this LAPACK wakes no threads, so there are none to hold.
 _CALL_WIDTH = 60
 _UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | [-+*] |$)", re.DOTALL)
 
@@ -180,9 +180,10 @@ def _fit(
         spread = spread_of(matrix, reference_rounding=not fix_sign)
     else:
         raise RError("argument \"x\" is missing, with no default: give 'x' or 'covmat'")
-    # BLAS's threads spin for a while after their work, which would slow the threaded scores.
-    alone = scores and matrix and matrix.shape[1] in _BRIEFLY_THREADED
-    with np.errstate(all="ignore"), single_threaded_blas() if alone else nullcontext():
+    threads: AbstractContextManager[None] = nullcontext()
+    if scores and matrix and matrix.shape[1] >= _THREADED_ORDER:
+        threads = blas_threads_for(matrix.shape)
+    with np.errstate(all="ignore"), threads:
         sdev, vectors, scale = _components(spread, cor, fix_sign)
     if fix_sign:
         vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
