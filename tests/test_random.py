@@ -120,6 +120,14 @@ def test_sample_with_weights(r, weights, n, replace):
     assert_array_equal(digest(sample(n, size, replace, prob)), r(SEEDED.format(call)))
 
 
+@pytest.mark.parametrize("replace", [False, True], ids=["without", "with"])
+@pytest.mark.parametrize("size", [1, 2, 4])
+def test_sample_that_may_or_may_not_draw_a_tied_weight(r, size, replace):
+    call = f"sample(8, {size}, {str(replace).upper()}, c(2, 9, 0, 2, 9.5, 0, 1, 2))"
+    drawn = [sample(8, size, replace, [2, 9, 0, 2, 9.5, 0, 1, 2]) for _ in range(40)]
+    assert_array_equal(np.concatenate(drawn), r(f"set.seed(7); c(replicate(40, {call}))"))
+
+
 def test_sample_with_more_weights_than_one_word_can_index(r):
     expected = r(SEEDED.format("sample(40000, 20000, TRUE, 1:40000)"))
     assert_array_equal(digest(sample(40_000, 20_000, True, range(1, 40_001))), expected)

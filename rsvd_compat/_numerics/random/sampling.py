@@ -26,10 +26,17 @@ def draw(stream: Stream, n: int, size: int, replace: bool, weights: Weights | No
     shares = weights / np.cumsum(weights)[-1]
     if replace and np.count_nonzero(n * shares > 0.1) > _ALIAS_FROM:
         return _by_alias(*stream.below_and_uniform(n, size), shares)
-    order = _descending(shares)
+    order = np.argsort(-shares)
+    ordered, uniforms = shares[order], stream.uniform(size)
     if replace:
-        return order[np.searchsorted(np.cumsum(shares[order])[:-1], stream.uniform(size))]
-    return order[_one_by_one(stream.uniform(size), shares[order])]
+        ranks = np.searchsorted(np.cumsum(ordered)[:-1], uniforms)
+    else:
+        ranks = _one_by_one(uniforms, ordered)
+    # The order among equal shares is slow to find, and matters only if one of them is drawn.
+    repeats = np.concatenate([[False], ordered[1:] == ordered[:-1], [False]])
+    if (repeats[ranks] | repeats[ranks + 1]).any():
+        order = _heapsort_order(shares)
+    return order[ranks]
 
 
 def _shuffled(stream: Stream, n: int, size: int) -> Positions:
@@ -86,12 +93,8 @@ def _by_alias(cells: Positions, uniforms: Weights, shares: Weights) -> Positions
     return np.where(uniforms < cutoffs[cells], cells, aliases[cells])
 
 
-def _descending(shares: Weights) -> Positions:
+def _heapsort_order(shares: Weights) -> Positions:
     """The order of `shares` from the largest, with ties as a heapsort leaves them."""
-    order = np.argsort(-shares)
-    ordered = shares[order]
-    if np.all(ordered[1:] < ordered[:-1]):
-        return order
     keys, heap = shares.tolist(), list(range(len(shares)))
 
     def sink(item: int, hole: int, end: int) -> None:
