@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
 from numpy.typing import NDArray
 
 from .._model.formula import Omitted
@@ -53,8 +52,8 @@ def to_r(value: Any) -> RValue:
         return _sequence(value)
     if is_a(value, "polars", "DataFrame") or is_a(value, "polars", "Series"):
         return to_r(value.to_pandas())
-    if scipy.sparse.issparse(value):
-        return _array(scipy.sparse.coo_array(value).toarray())
+    if is_a(value, "scipy.sparse", "sparray") or is_a(value, "scipy.sparse", "spmatrix"):
+        return _array(value.toarray())
     if hasattr(value, "__dask_graph__"):
         return to_r(value.compute())
     raise TypeError(f"R has no counterpart for an object of type {type(value).__name__}")
