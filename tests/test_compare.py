@@ -94,6 +94,12 @@ def test_one_sign_serves_both_matrices(twins, code):
     assert "flipped in only one of" in comparison.causes[0]
 
 
+@pytest.mark.parametrize("name", ["sdev", "center"])
+def test_ignoring_signs_leaves_other_fields_their_own(twins, name):
+    actual, expected = twins('prcomp(D)[c("sdev", "center")]')
+    assert not compare({**actual, name: -actual[name]}, expected, signs="ignore").ok
+
+
 def test_complex_component_has_a_phase(twins):
     actual, expected = twins("La.svd(Z)")
     actual.u[:, 2] *= np.exp(0.01j)

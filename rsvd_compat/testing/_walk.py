@@ -11,6 +11,9 @@ from ._floors import field_floor, plain_floor, scaled_center_floor
 from ._layout import in_step, layout_of
 from ._operands import Operand, Record, Table
 
+# Picked out of a fit without its vectors, these are still no components to be flipped.
+_UNSIGNED = {"d", "sdev", "values", "center", "scale"}
+
 
 def differences(actual: Operand, expected: Operand, rtol: float) -> Findings:
     found = Findings(rtol)
@@ -40,7 +43,7 @@ def _check_record(found: Findings, prefix: str, actual: Record, expected: Record
     for name, theirs in expected.fields.items():
         if name in done:
             absent += _columns_cut(prefix + name, whole.table(name), expected.table(name))
-        elif name in actual.fields and is_fit:
+        elif name in actual.fields and (is_fit or name in _UNSIGNED):
             _check_unsigned(found, prefix, name, actual, expected)
         elif name in actual.fields:
             _check(found, prefix + name, actual.fields[name], theirs)
