@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from ._functions.eigen import eigen as eigen
     from ._functions.generics import predict as predict
     from ._functions.generics import summary as summary
+    from ._functions.loadings import loadings as loadings
     from ._functions.matrix import matrix as matrix
     from ._functions.prcomp import Prcomp as Prcomp
     from ._functions.prcomp import PrcompSummary as PrcompSummary
     from ._functions.prcomp import prcomp as prcomp
     from ._functions.princomp import Princomp as Princomp
     from ._functions.princomp import PrincompSummary as PrincompSummary
-    from ._functions.princomp import loadings as loadings
     from ._functions.princomp import princomp as princomp
     from ._functions.random import rnorm as rnorm
     from ._functions.random import runif as runif
@@ -53,7 +53,8 @@ else:
         "_functions.generics": ["predict", "summary"],
         "_functions.matrix": ["matrix"],
         "_functions.prcomp": ["Prcomp", "PrcompSummary", "prcomp"],
-        "_functions.princomp": ["Princomp", "PrincompSummary", "loadings", "princomp"],
+        "_functions.princomp": ["Princomp", "PrincompSummary", "princomp"],
+        "_functions.loadings": ["loadings"],
         "_functions.random": ["rnorm", "runif", "sample", "set_seed"],
         "_functions.reconstruct": ["reconstruct", "reconstruction_error", "variance_explained"],
         "_functions.scale": ["scale"],

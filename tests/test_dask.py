@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from parity import assert_keeps_promise
+from parity import assert_keeps_promise, assert_orthonormal
 from samples import KINDS, sample_matrix
 
 from rsvd_compat import RError, prcomp, predict, svd
@@ -88,6 +88,12 @@ def test_unknown_lengths(r, rows):
     array = da.from_array(X, (10, 6))
     for x in (frame[frame.a >= threshold], array[array[:, 0] >= threshold]):
         assert_keeps_promise(computed(svd(x)), r("svd(x)", x=kept))
+        np.testing.assert_allclose(prcomp(x).x.compute(), prcomp(kept).x, rtol=0, atol=1e-12)
+
+
+def test_lazy_vectors_of_ill_conditioned_data_are_orthonormal():
+    x = sample_matrix("offset", 80_000, 20)
+    assert_orthonormal(svd(da.from_array(x, (66_357, 20))).u.compute())
 
 
 def counted_frame(x, reads):
@@ -157,8 +163,10 @@ def test_a_shape_that_has_no_blockwise_route_is_refused_unread():
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as local:
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(
+        n_workers=2, scheduler_kwargs={"dashboard": False}, threads_per_worker=1, **options
+    ) as local:
         yield local
 
 

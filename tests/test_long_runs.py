@@ -18,7 +18,9 @@ TALL = sample_matrix("plain", 60_000, 10)
 
 
 def blas_threads():
-    return [library["num_threads"] for library in threadpool_info()]
+    return [
+        library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"
+    ]
 
 
 def test_calls_at_once_agree_with_calls_in_turn():
@@ -37,6 +39,20 @@ def test_calls_at_once_agree_with_calls_in_turn():
     for ours, expected in zip(at_once, in_turn, strict=True):
         assert_matches_r(ours, expected, rtol=1e-12)
     assert blas_threads() == before
+
+
+def test_blas_is_held_and_restored_whichever_thread_leaves_last():
+    before = blas_threads()
+    hold = threads.single_threaded_blas()
+    with ThreadPoolExecutor(1) as other:
+        with threads.single_threaded_blas():
+            other.submit(hold.__enter__).result()
+        assert set(other.submit(blas_threads).result()) == {1}
+        other.submit(hold.__exit__, None, None, None).result()
+        assert blas_threads() == before
+        # Nor is a user's own limit ignored afterwards.
+        with threadpool_limits(1):
+            assert set(blas_threads()) == {1}
 
 
 def test_the_number_of_threads_does_not_change_a_bit():

@@ -9,7 +9,7 @@ from parity import assert_keeps_promise, assert_orthonormal
 from samples import sample_matrix
 
 from rsvd_compat import RError, prcomp, predict, svd
-from rsvd_compat._numerics import blocks, routes, sources
+from rsvd_compat._numerics import blocks, replay, routes, sources
 from rsvd_compat.testing import assert_matches_r
 
 
@@ -18,6 +18,7 @@ def never_whole(monkeypatch):
     """Treat even small data as too large to copy, and fail on an attempt."""
     monkeypatch.setattr(routes, "GATHER_LIMIT", 0)
     monkeypatch.setattr(routes, "BLOCKED_ELEMENTS", 0)
+    monkeypatch.setattr(replay, "_MOST_WORK", 0)
     monkeypatch.setattr(routes, "_in_memory", lambda *_: pytest.fail("the data was made dense"))
     monkeypatch.setattr(blocks, "_THREADED_ELEMENTS", 0)
     monkeypatch.setattr(blocks, "_PIECE_ELEMENTS", 0)

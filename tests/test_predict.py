@@ -81,6 +81,13 @@ def test_agrees_with_the_fit_where_r_does_not(r, x):
             assert_matches_r(predict(fit, x), fit.x)
 
 
+def test_real_data_on_a_complex_fit():
+    fit = prcomp(Z, scale=True)
+    with pytest.warns(RDifferenceWarning):
+        scores = predict(fit, X)
+    np.testing.assert_allclose(scores, (X - fit.center) / fit.scale @ fit.rotation, rtol=1e-12)
+
+
 def test_ambiguous_names_are_refused():
     twice = D.set_axis(["a", "a", "c"], axis=1)
     with pytest.raises(RError, match="'a' names several columns"):

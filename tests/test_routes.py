@@ -6,7 +6,7 @@ from parity import assert_keeps_promise, assert_orthonormal
 from samples import KINDS, sample_matrix
 
 from rsvd_compat import RDifferenceWarning, prcomp, svd
-from rsvd_compat._numerics import blocks, routes, triangle
+from rsvd_compat._numerics import blocks, replay, routes, triangle
 from rsvd_compat._numerics.blocks import ArraySource
 from rsvd_compat.testing import assert_matches_r
 
@@ -31,6 +31,12 @@ CALLS = {
         x, True, False, True, rank=2
     ),
 }
+
+
+@pytest.fixture(autouse=True)
+def no_replay(monkeypatch):
+    """A replay would stand in for the route under test. It has test_replay.py."""
+    monkeypatch.setattr(replay, "_MOST_WORK", 0)
 
 
 def route_of(x, center=False, scale=False):
@@ -144,14 +150,28 @@ def test_a_designed_experiment(r):
     assert_keeps_promise(prcomp(x, retx=False), r("prcomp(x, retx = FALSE)", x=x))
 
 
-def test_a_pivot_that_is_zero_but_for_rounding_takes_a_whole_qr():
-    x = sample_matrix("plain", 40_000, 3)
-    x[:, 0] = np.tile([0.0, 1, -1, 2], 10_000)
-    x[1:, 1] -= x[1:, 0] * (x[:, 0] @ x[:, 1]) / (x[:, 0] @ x[:, 0])
-    x[0, 1] = 0
-    x[1, 1] = 0
-    x[2:, 1] -= x[2:, 0] * (x[:, 0] @ x[:, 1]) / (x[2:, 0] @ x[2:, 0])
-    assert type(route_of(x)).__name__ == "Householder"
+def sparse_counts(seed):
+    rng = np.random.default_rng(seed)
+    return (rng.random((12_000, 10)) < 0.003) * rng.integers(1, 5, (12_000, 10)).astype(float)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_columns_with_no_row_in_common(r, seed):
+    x = sparse_counts(seed)
+    code = """v <- svd(x, 0)$v; set.seed(1)
+    nudged <- function() svd(x * (1 + 2^-52 * sample(-1:1, length(x), TRUE)), 0)$v
+    list(v, rowSums(replicate(30, colSums(v * nudged()) < 0)) == 0)"""
+    v, firm = map(np.asarray, r(code, x=x))
+    assert firm.any()
+    np.testing.assert_allclose(svd(x).v[:, firm], v[:, firm], rtol=0, atol=1e-10)
+
+
+def test_long_vectors_of_repeated_rows_are_orthonormal():
+    rng = np.random.default_rng(1)
+    for spread in np.linspace(0.02, 0.2, 10):
+        rows = np.round(rng.standard_normal((4, 1)) + spread * rng.standard_normal((4, 2)), 3)
+        distinct = svd(np.tile(rows, (250_000, 1))).u[:4]
+        assert_orthonormal(distinct * 500)
 
 
 @pytest.mark.parametrize("shape", [(20_000, 6), (6, 20_000), (40, 30)])

@@ -26,6 +26,8 @@ CASES = {
     "frame": (D, True, True),
     "row names": (D.set_axis(list("vwxyz")), True, [1, 2, 3]),
     "frame with NA": (DN, True, True),
+    "flags in vectors": (D, [True], np.array(False)),
+    "imaginary": (X * -1j, False, True),
     "complex": (Z, True, True),
     "complex, centred": (Z, True, False),
 }

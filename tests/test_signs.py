@@ -8,7 +8,7 @@ from samples import decaying, sample_matrix
 
 from rsvd_compat import RDifferenceWarning, prcomp, svd
 from rsvd_compat._functions import svd as svd_module
-from rsvd_compat._numerics import bidiagonal, blocked, dense
+from rsvd_compat._numerics import bidiagonal, dense, replay, residual
 from rsvd_compat.testing import assert_matches_r, compare
 
 # On OpenBLAS 0.3.34, SciPy's own SVD of each of these has a component flipped against R.
@@ -93,12 +93,23 @@ def flips_where_r_is_firm(r, name, scale):
 
 @pytest.mark.parametrize("scale", [False, True], ids=["centred", "scaled"])
 @pytest.mark.parametrize("name", WIDE)
-def test_centred_wide_data(r, name, scale):
+def test_centred_wide_data_too_large_to_replay(r, name, scale, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_WORK", 0)
     assert flips_where_r_is_firm(r, name, scale) == []
 
 
+@pytest.mark.parametrize("scale", [False, True], ids=["centred", "scaled"])
+@pytest.mark.parametrize("name", WIDE)
+def test_centred_wide_data_has_every_sign(r, name, scale):
+    x = WIDE[name](np.random.default_rng(1).standard_normal)
+    expected = r("prcomp(x, scale. = scale)$x[1:8, -nrow(x)]", x=x, scale=scale)
+    ours = prcomp(x, scale=scale).x[:8, :-1]
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-9 * np.abs(expected).max())
+
+
 def test_wide_signs_need_the_reference_residual(r, monkeypatch):
-    monkeypatch.setattr(blocked, "with_reference_residual", lambda triangle, rows: triangle)
+    monkeypatch.setattr(replay, "_MOST_WORK", 0)
+    monkeypatch.setattr(residual, "with_reference_residual", lambda triangle, rows: triangle)
     assert flips_where_r_is_firm(r, "counts with exact means", scale=True)
 
 

@@ -33,6 +33,14 @@ def test_vectors_beyond_the_components_are_r_too(r, kind, shape):
     np.testing.assert_allclose(ours.v, expected.v, rtol=0, atol=1e-12)
 
 
+@pytest.mark.parametrize("shape", [(40, 40), (90, 30), (30, 90), (30_000, 4), (4, 30_000)])
+def test_counts_that_truncate_to_zero(shape):
+    x = sample_matrix("plain", *shape)
+    for nv, kept in [(0.5, 0), (1, 1)]:
+        s = svd(x, 0.5, nv)
+        assert (s.u.shape, s.v.shape) == ((shape[0], 0), (shape[1], kept))
+
+
 INPUTS = {
     "scalar": 3,
     "negative scalar": -3,

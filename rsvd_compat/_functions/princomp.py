@@ -24,7 +24,6 @@ from .._numerics.threads import blas_threads_for
 from .._numerics.view import View
 from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula
 from .loadings import Loadings, as_loadings, format_loadings
-from .loadings import loadings as loadings
 from .princomp_input import DROP_ROWS, Spread, given_spread, observations, spread_of
 from .projection import project
 
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 
 _THREADED_ORDER = 16  # Below this LAPACK wakes no threads, so there are none to hold.
 _CALL_WIDTH = 60
-_UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | [-+*] |$)", re.DOTALL)
+_UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | (?:[-+*<>]|[<>=!]=|&&?|\|\|?) |$)", re.DOTALL)
 
 
 class Princomp(RList):

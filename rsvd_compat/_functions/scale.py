@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .._model.arguments import describe
 from .._model.coerce import Matrix, as_matrix, name_column
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
@@ -70,8 +69,8 @@ class ColumnArgument:
 
     def __init__(self, argument: object, name: str, matrix: Matrix) -> None:
         self._names: Labels | None = matrix.colnames
-        if isinstance(argument, bool | np.bool_):
-            self.value = bool(argument)
+        if isinstance(argument, bool):
+            self.value = argument
             return
         width = matrix.shape[1]
         wrong_length = f"length of '{name}' must equal the number of columns of 'x'"
@@ -80,7 +79,10 @@ class ColumnArgument:
         given = as_matrix(argument, name, f"'{name}' must be True, False or numeric")
         values = given.dense().flatten(order="F")
         if np.asarray(argument).dtype == bool:
-            raise RError(f"'{name}' must be one True or False, not {describe(argument)} of them")
+            if len(values) != 1:
+                raise RError(f"'{name}' must be one True or False, not {len(values)} of them")
+            self.value = bool(values[0])
+            return
         if len(values) != width:
             raise RError(f"{wrong_length}: it has {len(values)} for {width} columns")
         if given.is_complex:

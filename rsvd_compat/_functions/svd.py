@@ -13,6 +13,7 @@ from .._model.rlist import RList
 from .._numerics.arrays import adjoint
 from .._numerics.bidiagonal import rotates_like_reference
 from .._numerics.columns import Statistic
+from .._numerics.factors import Doubt
 from .._numerics.routes import Decomposition, decompose
 
 
@@ -85,7 +86,7 @@ def decompose_like_r(
 ) -> Decomposition:
     """`decompose`, with a warning if the signs are not R's."""
     decomposition = decompose(matrix.source, center, scale, nu=nu, nv=nv)
-    if not decomposition.factors.converged:
+    if Doubt.NOT_CONVERGED in decomposition.factors.doubt:
         warn(
             "LAPACK's divide and conquer did not converge, where R stops with an error; "
             "QR iteration was used, so the signs may not be R's",

@@ -11,6 +11,7 @@ from .fortran import call, is_column_major, typed
 
 # Below this many multiplications no BLAS starts threads, and NumPy's call is the cheaper.
 _SMALL_PRODUCT = 100_000
+_LONG_BLOCK = 2048
 _ONES = np.ones(4096)
 
 
@@ -55,7 +56,12 @@ def add_gram(total: Array, a: Array, weight: float = 1.0) -> None:
     if flip == "T":
         matrix = matrix.conj()
     form = "C" if flip == "N" else "N"
-    call(typed(a, "syrk", "herk"), "U", form, columns, rows, weight, matrix, 1.0, total)
+    # BLAS adds to its output every few hundred rows. On repeated values those roundings all lean
+    # one way, so a long block is summed apart and the chain of additions stays short.
+    part = np.zeros_like(total) if rows > _LONG_BLOCK else total
+    call(typed(a, "syrk", "herk"), "U", form, columns, rows, weight, matrix, 1.0, part)
+    if part is not total:
+        total += part
 
 
 def solve_upper(triangle: Array, b: Array, adjoint: bool = False) -> Array:

@@ -7,11 +7,10 @@ import numpy as np
 from .arrays import EPS, Array, column_norms
 from .blas import multiply, solve_upper
 from .blocks import Output, Source
-from .dense import Reflections, Solver
-from .factors import Factors
+from .dense import Reflections
+from .factors import Factors, Solver
 from .fortran import lapack, typed
 from .moments import gram
-from .residual import with_reference_residual
 from .threads import blas_threads_for
 from .triangle import Triangle
 from .view import View
@@ -25,8 +24,8 @@ class Blocked(Factors):
 
     def __init__(self, source: Source, triangle: Triangle, solve: Solver) -> None:
         self._source, self._triangle = source, triangle
-        self._small = solve(with_reference_residual(triangle.r, source.shape[0]))
-        self.d, self.converged = self._small.d, self._small.converged
+        self._small = solve(triangle.r)
+        self.d, self.doubt = self._small.d, self._small.doubt | triangle.doubt
 
     def right(self, count: int) -> Array:
         with blas_threads_for(self._source.shape):
@@ -57,7 +56,7 @@ class Blocked(Factors):
             rank = min(count, int((d > rounding).sum()))
             weights, magnified = self._small.right(rank) / d[:rank], d[0] / d[:rank]
         # The roundoffs that a product gathers, and those that a cross-product does.
-        errors = EPS * (10 * magnified + 40 * triangle.magnification(weights) ** 2)
+        errors = EPS * (10 * magnified + 100 * triangle.magnification(weights) ** 2)
         return weights, float(errors.max(initial=0.0))
 
 

@@ -120,11 +120,13 @@ class LocalSource(Source):
         self.read(out, shift)
         return out
 
-    def blocks(self, shift: Array | None = None) -> Iterator[tuple[slice, Array]]:
+    def blocks(
+        self, shift: Array | None = None, dtype: np.dtype[Any] | None = None
+    ) -> Iterator[tuple[slice, Array]]:
         """Each block's rows and its values less `shift`, in a buffer that the next one reuses."""
         count, width = self.shape
         step = _even_step(count, self._block_rows())
-        buffer = np.empty(step * width, self.dtype)
+        buffer = np.empty(step * width, self.dtype if dtype is None else dtype)
         for start in range(0, max(count, 1), step):
             stop = min(start + step, count)
             shape = (stop - start, width)

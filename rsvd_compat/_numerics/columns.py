@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, are_safe_squares, column_norms
+from .arrays import Array, are_safe_squares, binary_scale, column_norms
 from .blas import column_sums
 from .blocks import BLOCK_ELEMENTS, LocalSource, Merge, Source
 from .elementwise import broadcast
@@ -111,15 +111,19 @@ def _means(fold: _Fold) -> Array:
 
 
 def _norms(block: Array) -> tuple[Array, Any]:
-    """Roots of the sums of squares. Like R, this squares complex values and not their moduli."""
+    """Roots of the sums of squares. Like R, this squares complex values and not their moduli.
+
+    Adding zero drops the sign of a zero imaginary part, which would select the other root.
+    """
     squares = np.einsum("ij,ij->j", block, block)
     if are_safe_squares(squares):
-        return np.sqrt(squares), len(block)
+        return np.sqrt(squares + 0), len(block)
     block, count = _without_nan(block)
     norms = column_norms(block)
     if block.dtype.kind == "c":
-        block /= np.where(norms > 0, norms, 1.0)
-        return norms * np.sqrt(np.einsum("ij,ij->j", block, block)), count
+        unit = binary_scale(norms)
+        block /= unit
+        return unit * np.sqrt(np.einsum("ij,ij->j", block, block) + 0j), count
     return norms, count
 
 

@@ -3,20 +3,20 @@
 R's signs are whatever `gesdd` leaves, so each step here makes the same reflections as its own.
 """
 
-from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from scipy.linalg import lapack as f2py
 
 from .arrays import Array, adjoint, binary_scale
 from .bidiagonal import Bidiagonal, NotConvergedError
-from .factors import Factors
+from .factors import Doubt, Factors, Solver
 from .fortran import WORKSPACE, lapack, typed
 from .memory import reserve
-from .residual import with_reference_residual
+from .replay import replay_bidiagonalisation, replay_qr
 
-Solver = Callable[[Array], Factors]
-"""Factors a square matrix, and leaves it as it was."""
+# Rounding error is far below this share of the numbers that it comes from.
+NOISE = 1e-10
 
 
 def takes_qr_first(rows: int, columns: int, dtype: np.dtype[np.generic]) -> bool:
@@ -32,7 +32,10 @@ class Driver(Factors):
         self._u, self.d, self._vt, info = driver(a, full_matrices=full)
         if info:
             raise NotConvergedError(f"{typed(a, name)} did not converge (code {info})")
-        self.converged = name == "gesdd"
+        if name != "gesdd":
+            self.doubt = Doubt.NOT_CONVERGED
+        elif self.d[-1] < NOISE * self.d[0]:
+            self.doubt = Doubt.BREAKDOWN
 
     def left(self, count: int) -> Array:
         return np.array(self._u[:, :count])
@@ -44,15 +47,23 @@ class Driver(Factors):
 class Bidiagonalised(Factors):
     """Reduction of `a`, which is overwritten, straight to bidiagonal form."""
 
-    def __init__(self, a: Array, vectors: bool) -> None:
+    def __init__(self, a: Array, vectors: bool, replay: bool = False) -> None:
         self._a = a = np.asfortranarray(a)
         size = min(a.shape)
         unit = _rescale_if_extreme(a)
-        d, e = np.empty(size), np.zeros(size)
-        self._tau_left, self._tau_right = np.empty((2, size), a.dtype)
-        lapack(typed(a, "gebrd"), *a.shape, a, d, e, self._tau_left, self._tau_right, WORKSPACE)
+        if replay:
+            d, e, left, right = replay_bidiagonalisation(a)
+        else:
+            d, e, left, right = np.empty(size), np.zeros(size), *np.empty((2, size), a.dtype)
+            lapack(typed(a, "gebrd"), *a.shape, a, d, e, left, right, WORKSPACE)
+        self._tau_left, self._tau_right = left, right
+        entries = np.abs(np.append(d, e[:-1]))
+        if _has_zero_pivot(np.append(left, right)):
+            self.doubt |= Doubt.ZERO_PIVOT
         self._small = Bidiagonal(d, e, len(a) < a.shape[1], vectors)
         self.d = self._small.d * unit
+        if min(entries.min(), self._small.d[-1]) < NOISE * self._small.d[0]:
+            self.doubt |= Doubt.BREAKDOWN
 
     def left(self, count: int) -> Array:
         return self._reflect("Q", self._a.shape, self._tau_left, self._small.left(count), count)
@@ -75,8 +86,11 @@ class Bidiagonalised(Factors):
 class Reflections:
     """The Householder QR of a matrix, which is overwritten if it is column-major."""
 
-    def __init__(self, a: Array) -> None:
+    def __init__(self, a: Array, replay: Literal["QR", "LQ"] | None = None) -> None:
         self._a = a = np.asfortranarray(a)
+        if replay:
+            self._panel, self._t = 1, replay_qr(a, transposed=replay == "LQ")[None, :]
+            return
         size = min(a.shape)
         # The recursive dgeqrt makes dgeqrf's reflections, about twice as fast.
         self._panel = min(size, 8 if size <= 64 else 32 if size <= 512 else 96)
@@ -87,11 +101,11 @@ class Reflections:
     def triangle(self) -> Array:
         return np.tril(self._a[: self._a.shape[1]].T).T
 
-    def leading_shares(self) -> Array:
-        """For each reflection, the size of its column's leading entry beside the whole column."""
+    def doubt(self, exact_zeros: Array | bool = False) -> Doubt:
+        """`exact_zeros` marks the pivots that are zero whatever the rounding."""
         steps = np.arange(self._t.shape[1])
-        shares: Array = np.abs(self._t[steps % self._panel, steps].real - 1)
-        return shares
+        tau = np.where(exact_zeros, 0.0, self._t[steps % self._panel, steps])
+        return Doubt.ZERO_PIVOT if _has_zero_pivot(tau) else Doubt.NONE
 
     def times(self, b: Array) -> Array:
         """`Q @ b`, in the memory of the column-major `b`."""
@@ -104,12 +118,12 @@ class Reflections:
 class Householder(Factors):
     """QR of the tall `a`, which is overwritten, and then the SVD of the triangle."""
 
-    def __init__(self, a: Array, solve: Solver) -> None:
+    def __init__(self, a: Array, solve: Solver, replay: Literal["QR", "LQ"] | None = None) -> None:
         unit = _rescale_if_extreme(a)
         self._rows, self._dtype = len(a), a.dtype
-        self._reflections = Reflections(a)
-        self._small = solve(with_reference_residual(self._reflections.triangle(), len(a)))
-        self.d, self.converged = self._small.d * unit, self._small.converged
+        self._reflections = Reflections(a, replay)
+        self._small = solve(self._reflections.triangle())
+        self.d, self.doubt = self._small.d * unit, self._small.doubt | self._reflections.doubt()
 
     def left(self, count: int) -> Array:
         vectors = self._small.left(min(count, len(self.d)))
@@ -117,6 +131,11 @@ class Householder(Factors):
 
     def right(self, count: int) -> Array:
         return self._small.right(count)  # type: ignore[no-any-return]
+
+
+def _has_zero_pivot(tau: Array) -> bool:
+    """`tau` is 1 plus the pivot's share of the vector that is reflected."""
+    return bool((np.abs(tau.real - 1) < NOISE).any())
 
 
 def _extended(vectors: Array, rows: int, count: int, dtype: np.dtype[np.generic]) -> Array:

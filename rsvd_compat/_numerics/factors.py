@@ -1,17 +1,30 @@
 """What every route gives: singular values now, and as many vectors as are asked for."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from enum import Flag, auto
 from typing import Any
 
 from .arrays import Array, Reals
+
+
+class Doubt(Flag):
+    """Reasons why signs may not be the reference's."""
+
+    NONE = 0
+    ZERO_PIVOT = auto()
+    """A reflection took its sign from an entry that is zero but for rounding."""
+    BREAKDOWN = auto()
+    """A reflection acted on what is all rounding, as when the matrix is singular."""
+    NOT_CONVERGED = auto()
+    """Divide and conquer failed, and QR iteration stood in."""
 
 
 class Factors(ABC):
     """`a = left @ diag(d) @ adjoint(right)`. Vectors come in new memory."""
 
     d: Reals
-    converged = True
-    """False if divide and conquer failed and QR iteration, which has other signs, stood in."""
+    doubt = Doubt.NONE
 
     @abstractmethod
     def left(self, count: int) -> Any:
@@ -27,13 +40,17 @@ class Mirrored(Factors):
 
     def __init__(self, of_transpose: Factors) -> None:
         self._inner = of_transpose
-        self.d, self.converged = of_transpose.d, of_transpose.converged
+        self.d, self.doubt = of_transpose.d, of_transpose.doubt
 
     def left(self, count: int) -> Any:
         return _conjugate(self._inner.right(count))
 
     def right(self, count: int) -> Any:
         return _conjugate(self._inner.left(count))
+
+
+Solver = Callable[[Array], Factors]
+"""Factors a square matrix, and leaves it as it was."""
 
 
 def _conjugate(vectors: Array) -> Array:

@@ -61,7 +61,7 @@ def integers(size: int) -> Array:
 def is_column_major(a: Array) -> bool:
     """Whether Fortran can read the matrix `a` where it lies."""
     (rows, columns), (down, across) = a.shape, a.strides
-    return (
+    return not a.size or (
         a.flags.aligned
         and (rows <= 1 or down == a.itemsize)
         and (columns <= 1 or (across >= rows * a.itemsize and across % a.itemsize == 0))
@@ -76,7 +76,7 @@ def call(name: str, *arguments: Any) -> None:
         values.append(argument)
         if isinstance(argument, np.ndarray) and argument.ndim == 2:
             rows, columns = argument.shape
-            values.append(max(argument.strides[1] // argument.itemsize if columns > 1 else rows, 1))
+            values.append(max(argument.strides[1] // argument.itemsize * (columns > 1), rows, 1))
     pointers: list[Any] = []
     for value, (dtype, box) in zip(values, parameters, strict=True):
         if not isinstance(value, np.ndarray):

@@ -64,7 +64,9 @@ class LazySource(Output):
         return self.gathered().transposed()
 
     def like_outputs(self, array: Any) -> Any:
-        return _dask.array.asarray(array)
+        if dask.is_dask_collection(array):
+            return array
+        return _dask.array.from_array(array, (tuple(self._lengths or [len(array)]), -1))
 
     def fold_after(
         self, head: int, summarise: Summariser[Summary], merge: Merge[Summary]
@@ -176,7 +178,8 @@ class _Fold(Generic[Summary]):
 
 
 def _on_chunk(work: Callable[[LocalSource, int], Any], read: Reader, chunk: Any, start: int) -> Any:
-    with np.errstate(all="ignore"):
+    # On one thread a product rounds the same way each time, which orthonormal vectors rely on.
+    with np.errstate(all="ignore"), single_threaded_blas():
         return work(read(chunk), start)
 
 
@@ -196,7 +199,7 @@ def _compute(result: Any, steps: list[Any]) -> Any:
         if not hasattr(client, "cancel"):
             keys = {step.key for step in steps}
             counter = Callback(posttask=lambda key, *_: advance(key in keys))  # type: ignore[no-untyped-call]
-            with counter, single_threaded_blas():
+            with counter:
                 return result.compute()
         return _compute_on(client, result, steps, advance)
 

@@ -10,11 +10,38 @@ import numpy as np
 
 from .arrays import EPS, Array, Reals, binary_scale
 from .blas import solve_upper
+from .factors import Doubt, Factors, Solver
+from .replay import can_replay
 
 # Above this share of its column, a pivot is too large for the error to matter.
 _DEPENDENT = 1e-11
 # The variance of one rounding, relative to the value rounded.
 _ROUNDING = 0.18 * EPS**2
+_LIKELY_SIZES = (0.6, 1.6)
+# Below this a replay costs no more than finding out whether it is needed.
+_CHEAP_WORK = 200_000
+
+
+def solve_with_residual(solve: Solver, rows: int, triangle: Array) -> Factors:
+    """Factor the R of a matrix with `rows` rows, with the reference's last pivot put in."""
+    adjusted = with_reference_residual(triangle, rows)
+    factors = solve(adjusted)
+    # It is only an estimate. But if no likely size changes a sign, there is no call for a replay.
+    shape = (rows, len(triangle))
+    if (
+        adjusted is not triangle
+        and rows * triangle.size > _CHEAP_WORK
+        and can_replay(shape, triangle.dtype)
+    ):
+        determined = len(triangle) - 1
+        vectors = factors.right(determined)
+        for size in _LIKELY_SIZES:
+            other = adjusted.copy(order="F")
+            other[-1, -1] *= size
+            if ((solve(other).right(determined) * vectors).sum(axis=0) < 0.5).any():
+                return factors
+        factors.doubt &= ~Doubt.BREAKDOWN
+    return factors
 
 
 def with_reference_residual(triangle: Array, rows: int) -> Array:

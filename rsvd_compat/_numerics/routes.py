@@ -8,9 +8,13 @@ Every route makes the reflections that LAPACK's `gesdd` makes, so all give the s
 | Driver         | small, so that one call of `gesdd` is quickest and merges nothing   |
 | Householder    | otherwise, if `gesdd` would start with a QR or LQ                   |
 | Bidiagonalised | near square                                                         |
+
+If the route finds that rounding decided a sign, one of the last two is run again as a replay of the
+reference's arithmetic.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,12 +24,14 @@ from .bidiagonal import LEAF_SIZE, NotConvergedError
 from .blocked import Blocked
 from .blocks import ArraySource, Source
 from .columns import Statistic, column_statistics
-from .dense import Bidiagonalised, Driver, Householder, Solver, takes_qr_first
-from .factors import Factors, Mirrored
+from .dense import Bidiagonalised, Driver, Householder, takes_qr_first
+from .factors import Factors, Mirrored, Solver
 from .flaws import EmptyError, check_finite, check_scale
 from .memory import GATHER_LIMIT, reserve
+from .replay import can_replay, replay_statistics
+from .residual import solve_with_residual
 from .threads import blas_threads_for
-from .triangle import Triangle, triangle_of_columns, triangle_of_rows
+from .triangle import triangle_of_columns, triangle_of_rows
 from .view import View
 
 # Where the routes on either side take about the same time.
@@ -65,37 +71,50 @@ def decompose(
     if source.is_lazy and (nu > source.shape[1] or 8 * source.shape[1] ** 2 > GATHER_LIMIT):
         source.count_rows()  # Too much is at stake to assume that it is tall.
     count, width = source.shape
-    nu, size = min(nu, count), min(count, width)
+    nu = min(nu, count)
     if not isinstance(scale, bool):
         check_scale(scale)
-    if max(count, width) ** 2 < BLOCKED_ELEMENTS and not source.is_lazy:
-        return _in_memory(source, center, scale, nu, nv)
+    blocked = None
+    if max(count, width) ** 2 >= BLOCKED_ELEMENTS or source.is_lazy:
+        blocked = _in_blocks(source, center, scale, nu, nv)
+    result = blocked or _in_memory(source, center, scale, nu, nv)
+    if result.factors.doubt and nu + nv and can_replay(source.shape, source.dtype):
+        return _in_memory(source, center, scale, nu, nv, replay=True)
+    return result
+
+
+def _in_blocks(
+    source: Source, center: Statistic, scale: Statistic, nu: int, nv: int
+) -> Decomposition | None:
+    """Refuse what cannot fit, and take the blocked route if the shape suits it."""
+    count, width = source.shape
+    size = min(count, width)
     reserve((size, size), source.dtype, f"each of {_SQUARES} working matrices", _SQUARES)
     if not source.is_lazy or max(nu, nv) > size:
         reserve((count, nu), source.dtype, "the left vectors")
         reserve((width, nv), source.dtype, "the right vectors")
-    blocked = None
-    if max(nu, nv) <= size:
-        if _suits_blocks(source):
-            blocked = _tall(source, center, scale, _square_solver(nu + nv > 0))
-        elif _suits_blocks(source, transposed=True):
-            blocked = _wide(source, center, scale, _square_solver(nu + nv > 0))
-    return blocked or _in_memory(source, center, scale, nu, nv)
+    if max(nu, nv) > size:
+        return None
+    if _suits_blocks(source):
+        return _tall(source, center, scale, nu + nv > 0)
+    return (
+        _wide(source, center, scale, nu + nv > 0)
+        if _suits_blocks(source, transposed=True)
+        else None
+    )
 
 
 def _suits_blocks(source: Source, transposed: bool = False) -> bool:
     long, short = source.shape[::-1] if transposed else source.shape
-    if source.is_lazy or not _can_copy(source):
+    if source.is_lazy or not (
+        source.in_memory or source.size * source.dtype.itemsize <= GATHER_LIMIT
+    ):
         return long > short > 0 and takes_qr_first(long, short, source.dtype)
     return long >= BLOCKED_RATIO * short and long * short >= BLOCKED_ELEMENTS
 
 
-def _can_copy(source: Source) -> bool:
-    return source.in_memory or source.size * source.dtype.itemsize <= GATHER_LIMIT
-
-
 def _tall(
-    source: Source, center: Statistic, scale: Statistic, solve: Solver
+    source: Source, center: Statistic, scale: Statistic, vectors: bool
 ) -> Decomposition | None:
     if scale is True and source.dtype.kind == "c":  # R's complex scale is not a norm.
         means, spreads = _statistics(source, center, scale)
@@ -107,14 +126,13 @@ def _tall(
         if triangle is None:
             _statistics(source, center, scale)
             check_finite(source)
-        if triangle is None or _needs_whole_qr(triangle, source):
             return None
-        factors = Blocked(source, triangle, solve)
+        factors = Blocked(source, triangle, _triangle_solver(source.shape, vectors))
     return Decomposition(source, factors, *triangle.view.of_each_column())
 
 
 def _wide(
-    source: Source, center: Statistic, scale: Statistic, solve: Solver
+    source: Source, center: Statistic, scale: Statistic, vectors: bool
 ) -> Decomposition | None:
     transpose = source.transposed()
     with blas_threads_for(source.shape):
@@ -123,19 +141,13 @@ def _wide(
         triangle = triangle_of_rows(transpose, view, centred=center is True)
         if triangle is None:
             check_finite(source)
-        if triangle is None or _needs_whole_qr(triangle, source):
             return None
-        factors = Mirrored(Blocked(transpose, triangle, _mirrored(solve)))
+        factors = Mirrored(Blocked(transpose, triangle, _triangle_solver(source.shape, vectors)))
     return Decomposition(source, factors, means, spreads)
 
 
-def _needs_whole_qr(triangle: Triangle, source: Source) -> bool:
-    """Where rounding decides a sign, only a QR of all rows has a chance to round as R's does."""
-    return triangle.sign_is_noise and _can_copy(source)
-
-
 def _in_memory(
-    source: Source, center: Statistic, scale: Statistic, nu: int, nv: int
+    source: Source, center: Statistic, scale: Statistic, nu: int, nv: int, replay: bool = False
 ) -> Decomposition:
     local = source.gathered()
     count, width = local.shape
@@ -143,6 +155,10 @@ def _in_memory(
     means, spreads = _statistics(local, center, scale)
     if not size:
         raise EmptyError
+    if replay:
+        means, spreads = replay_statistics(
+            local.dense(), means, spreads, center is True, scale is True
+        )
     view = View.of_columns(means, spreads)
     is_wide = count < width and takes_qr_first(width, count, local.dtype)
     a = view.copy(local, by_column=not is_wide)
@@ -150,19 +166,26 @@ def _in_memory(
         check_finite(local)
         check_finite(ArraySource(a))
     vectors, full = nu + nv > 0, max(nu, nv) > size
+    is_small = size <= LEAF_SIZE and a.size <= DRIVER_ELEMENTS
     factors: Factors
     try:
-        if size <= LEAF_SIZE and a.size <= DRIVER_ELEMENTS and not full:
+        if is_small and not (full or replay or _looks_discrete(local.dense())):
             return Decomposition(source, Driver(a), means, spreads, a)
+        solve = _triangle_solver(a.shape, vectors, replay)
         if is_wide:
-            factors = Mirrored(Householder(a.T, _mirrored(_square_solver(vectors))))
+            factors = Mirrored(Householder(a.T, solve, "LQ" if replay else None))
         elif takes_qr_first(count, width, a.dtype):
-            factors = Householder(a, _square_solver(vectors))
+            factors = Householder(a, solve, "QR" if replay else None)
         else:
-            factors = Bidiagonalised(a, vectors)
+            factors = Bidiagonalised(a, vectors, replay)
     except NotConvergedError:
         factors = Driver(view.copy(local, by_column=True), "gesvd", full)
     return Decomposition(source, factors, means, spreads)
+
+
+def _looks_discrete(x: Array) -> bool:
+    """Such data often has zero pivots, which the driver would not tell of."""
+    return x.dtype.kind == "f" and not any(value % 0.25 for value in x[:3, :2].ravel().tolist())
 
 
 def _statistics(
@@ -173,16 +196,17 @@ def _statistics(
     return means, spreads
 
 
-def _square_solver(vectors: bool) -> Solver:
-    def solve(a: Array) -> Factors:
+def _triangle_solver(shape: tuple[int, int], vectors: bool, replay: bool = False) -> Solver:
+    """What factors the R of a matrix of this shape, or of its transpose if it is wide."""
+
+    def solve_square(a: Array) -> Factors:
         try:
-            return Driver(a) if len(a) <= LEAF_SIZE else Bidiagonalised(a.copy(order="F"), vectors)
+            return Bidiagonalised(a.copy(order="F"), vectors, replay)
         except NotConvergedError:
             return Driver(a, "gesvd")
 
-    return solve
+    def solve(upper: Array) -> Factors:
+        # For wide data `gesdd` factors the lower triangle, which has other signs than the upper.
+        return Mirrored(solve_square(upper.T)) if shape[0] < shape[1] else solve_square(upper)
 
-
-def _mirrored(solve: Solver) -> Solver:
-    """For wide data `gesdd` decomposes the lower triangle, which has other signs than the upper."""
-    return lambda upper: Mirrored(solve(upper.T))
+    return partial(solve_with_residual, solve, max(shape)) if vectors and not replay else solve

@@ -23,44 +23,67 @@ Result = TypeVar("Result")
 # Beyond this the threads mostly wait for the GIL and for memory.
 _MAX_WORKERS = 16
 
-# The BLAS thread count belongs to the process: the first caller in lowers it, the last restores it.
+# Most BLAS libraries have one thread count for the whole process. The first caller in lowers it,
+# and the last one out restores it.
 _lock = threading.Lock()
 _holders = 0
-_usual_counts: list[int] = []
+_usual_workers = 1
+_lowered: list[tuple[Any, int]] = []
 
 
 @cache
-def _blas_libraries() -> list[Any]:
+def _blas_libraries(per_thread: bool) -> list[Any]:
     from threadpoolctl import ThreadpoolController
 
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+    return [
+        blas
+        for blas in ThreadpoolController().select(user_api="blas").lib_controllers
+        if per_thread
+        == (blas.internal_api == "mkl" or blas.info().get("threading_layer") == "openmp")
+    ]
+
+
+def _allowed_workers() -> int:
+    counts = [blas.num_threads for blas in _blas_libraries(False) + _blas_libraries(True)]
+    return min(min(counts, default=os.cpu_count() or 1), _MAX_WORKERS)
 
 
 def worker_count() -> int:
     """As many threads as the user allows BLAS, through OMP_NUM_THREADS or threadpoolctl."""
     with _lock:
-        counts = _usual_counts if _holders else [blas.num_threads for blas in _blas_libraries()]
-        return min(min(counts, default=os.cpu_count() or 1), _MAX_WORKERS)
+        return _usual_workers if _holders else _allowed_workers()
+
+
+def _set_counts(counts: list[tuple[Any, int]]) -> list[tuple[Any, int]]:
+    """Set the libraries' thread counts, and give what undoes that."""
+    undo = []
+    for blas, count in counts:
+        before = blas.num_threads
+        blas.set_num_threads(count)
+        if blas.num_threads != before:
+            undo.append((blas, before))
+        # From 3.8, threadpoolctl would now ignore every other thread, the last one out included.
+        if hasattr(blas, "clear_controlling_thread"):
+            blas.clear_controlling_thread()
+    return undo
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Hold BLAS at one thread. Safe to nest and to enter from several threads."""
-    global _holders
+    global _holders, _lowered, _usual_workers
     with _lock:
         if not _holders:
-            _usual_counts[:] = [blas.num_threads for blas in _blas_libraries()]
-            for blas in _blas_libraries():
-                blas.set_num_threads(1)
+            _usual_workers = _allowed_workers()
+            _lowered = _set_counts([(blas, 1) for blas in _blas_libraries(False)])
+        own = _set_counts([(blas, 1) for blas in _blas_libraries(True)])
         _holders += 1
     try:
         yield
     finally:
         with _lock:
             _holders -= 1
-            if not _holders:
-                for blas, count in zip(_blas_libraries(), _usual_counts, strict=True):
-                    blas.set_num_threads(count)
+            _set_counts(own if _holders else own + _lowered)
 
 
 def blas_threads_for(shape: tuple[int, int]) -> AbstractContextManager[None]:
@@ -103,7 +126,7 @@ def parallel_map(
     floating_point_rules = np.geterr()
 
     def run(item: Item) -> Result:
-        with np.errstate(**floating_point_rules):
+        with np.errstate(**floating_point_rules), single_threaded_blas():
             return function(item)
 
     pending: deque[Future[Result]] = deque()

@@ -9,11 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from .arrays import Array, Reals, column_norms
+from .arrays import EPS, Array, Reals, column_norms
 from .blocks import Source
 from .columns import Statistic, given
 from .condense import error_growth, rows_by_cholesky, rows_by_qr, stack
 from .dense import Reflections
+from .factors import Doubt
 from .flaws import check_scale
 from .moments import merge_moments, piece_moments
 from .view import View
@@ -23,7 +24,6 @@ from .view import View
 MAX_GROWTH = 100.0
 
 _USUAL_SIZES = (1e-280, 1e290)
-_NOISE_SHARE = 1e-13
 
 
 @dataclass
@@ -36,8 +36,7 @@ class Triangle:
     """The first p rows of the view."""
     sizes: Reals | None
     """What the errors of the cross-product are relative to; None if `r` came from a QR."""
-    sign_is_noise: bool
-    """Whether a reflection took its sign from an entry that is zero but for rounding."""
+    doubt: Doubt
     summed: bool = False
     """Whether the cross-product had the sum of the columns in place of the last."""
 
@@ -107,12 +106,15 @@ def _reflect(rows: Array, view: View, sizes: Reals | None) -> Triangle | None:
     head = rows[: rows.shape[1]].copy()
     reflections = Reflections(rows)
     r = reflections.triangle()
-    largest = np.abs(r).max()
+    magnitudes = np.abs(r)
+    largest_in_column = magnitudes.max(axis=0)
+    largest = largest_in_column.max()
     if not (largest == 0 or _USUAL_SIZES[0] < largest < _USUAL_SIZES[1]):
         return None
     if sizes is not None and error_growth(r, sizes) > MAX_GROWTH:
         return None
-    # A row that starts with zeros is untouched by earlier reflections: its zero is exact.
-    doubtful = np.flatnonzero(reflections.leading_shares() < _NOISE_SHARE)
-    noise = any(head[j, : j + 1].any() for j in doubtful)
-    return Triangle(r, view, head, sizes, noise)
+    # Columns with no row in common have an exact zero here in R, whose sign is then known.
+    np.fill_diagonal(magnitudes, np.inf)
+    r[magnitudes < 8 * EPS * largest_in_column] = 0
+    # A row that starts with zeros is untouched by earlier reflections, so its zero is exact.
+    return Triangle(r, view, head, sizes, reflections.doubt(~np.tril(head).any(axis=1)))

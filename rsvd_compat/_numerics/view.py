@@ -38,7 +38,10 @@ class View(NamedTuple):
 
     def blocks(self, piece: LocalSource, start: int) -> Iterator[tuple[slice, Array]]:
         """The blocks of a piece whose first row is row `start` of the matrix."""
-        for rows, block in piece.blocks(rows_of(self.center, start, None)):
+        dtype = np.result_type(
+            piece.dtype, *(v for v in (self.center, self.scale) if v is not None)
+        )
+        for rows, block in piece.blocks(rows_of(self.center, start, None), dtype):
             yield rows, self._finish(block, start + rows.start)
 
     def of_head(self, head: Array) -> Array:

@@ -1,6 +1,5 @@
 """The reduction of a Hermitian matrix to a real tridiagonal one, from its lower triangle."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +7,12 @@ from scipy import linalg
 
 from ..arrays import Array, Reals
 from ..fortran import WORKSPACE, lapack, typed
+from ..replay import reflection
 
 UNBLOCKED_ORDER = 32
 """Up to this order LAPACK reduces one column at a time."""
 
 _MAX_BLOCK = 64
-_NEGLIGIBLE_SQUARES = 1e-290
 
 
 class Tridiagonal(NamedTuple):
@@ -71,13 +70,8 @@ def _reflector(x: list[float]) -> tuple[float, float, list[float]]:
     alpha, squares = x[0], 0.0
     for value in x[1:]:
         squares += value * value
-    if squares < _NEGLIGIBLE_SQUARES:
-        return alpha, 0.0, x
-    small, large = sorted((abs(alpha), math.sqrt(squares)))
-    ratio = small / large
-    beta = -math.copysign(large * math.sqrt(1 + ratio * ratio), alpha)
-    factor = 1 / (alpha - beta)
-    return beta, (beta - alpha) / beta, [1.0, *(factor * value for value in x[1:])]
+    beta, tau, factor = reflection(alpha, squares)
+    return beta, tau, [1.0, *(factor * value for value in x[1:])]
 
 
 def _reflect(lower: list[list[float]], tau: float, v: list[float]) -> None:
