@@ -156,7 +156,17 @@ def test_sample_keeps_names(r):
     drawn = sample(named([4, 5, 6], list("pqr")))
     assert (drawn.tolist(), drawn.names) == (expected.tolist(), expected.names)
     set_seed(7)
-    assert list(sample(pd.Series([4, 5, 6], list("pqr"))).index) == expected.names
+    assert sample(pd.Series([4, 5, 6], list("pqr"))).names == expected.names
+
+
+@pytest.mark.parametrize("index", [None, list("pqrst")], ids=["automatic", "names"])
+def test_a_shuffled_column_stays_shuffled_in_a_frame(r, index):
+    frame = pd.DataFrame({"a": [1, 2, 3, 4, 5], "b": [6, 7, 8, 9, 10]}, index)
+    expected = r("set.seed(7); apply(x, 2, sample)", x=frame.to_numpy())
+    set_seed(7)
+    np.testing.assert_array_equal(frame.apply(sample), expected)
+    set_seed(7)
+    np.testing.assert_array_equal(frame.assign(a=sample(frame.a)).a, expected[:, 0])
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._model.arguments import describe, flag, number
-from .._model.coerce import as_matrix
+from .._model.coerce import as_real_matrix, row_names
 from .._model.errors import RError, warn
 from .._model.holders import is_a, is_frame
 from .._model.missing import NA
+from .._model.named import named
 from .._numerics.random.sampling import draw
 from .._numerics.random.twister import Stream
 
@@ -161,11 +162,14 @@ def sample(
         positions = draw(_stream, n, count, replace, weights)
     if counts_up:
         return np.add(positions, 1, out=positions)
-    return getattr(items, "iloc", items)[positions]
+    return items[positions]
 
 
 def _items(x: Any) -> Any:
-    if is_a(x, "pandas", "Series") or is_a(x, "polars", "Series"):
+    if is_a(x, "pandas", "Series"):  # Put back in a frame, a series would be realigned, unshuffled.
+        names = row_names(x.index)
+        return x.to_numpy() if names is None else named(x.to_numpy(), names)
+    if is_a(x, "polars", "Series"):
         return x
     if isinstance(x, range):
         return np.arange(x.start, x.stop, x.step)
@@ -223,10 +227,7 @@ def _count(n: Any) -> int:
 
 
 def _doubles(values: object, name: str, words: str) -> NDArray[np.float64]:
-    matrix = as_matrix(values, name, words)
-    if matrix.is_complex:
-        raise RError(f"{words}: '{name}' is complex")
-    return matrix.dense().ravel(order="F")
+    return as_real_matrix(values, name, words).dense().ravel(order="F")
 
 
 def _recycled(values: object, name: str, count: int) -> Any:

@@ -55,6 +55,14 @@ def as_matrix(
         raise RError(f"{not_numeric}: {_explain(error, x, argument)}") from None
 
 
+def as_real_matrix(x: object, argument: str, not_numeric: str) -> Matrix:
+    """As `as_matrix`, for functions that take no complex numbers."""
+    matrix = as_matrix(x, argument, not_numeric)
+    if matrix.is_complex:
+        raise RError(f"{not_numeric}: '{argument}' is complex")
+    return matrix
+
+
 def column_names(x: Any) -> Labels | None:
     """The column names that `as_matrix` would give, without looking at any value."""
     if isinstance(x, NamedArray):
@@ -67,6 +75,13 @@ def name_column(names: Labels | None, position: int) -> str:
     return f"column {position}" if names is None else f"column {names[position]!r}"
 
 
+def name_columns(names: Labels | None, positions: list[int]) -> str:
+    """Several columns, or the first few of many."""
+    listed = [name_column(names, position) for position in positions[:5]]
+    others = len(positions) - len(listed)
+    return ", ".join(listed) + (f" and {others:,} more" if others else "")
+
+
 def _labels(names: Any) -> Labels | None:
     return names if names is None or isinstance(names, Labels) else Labels(names)
 
@@ -74,9 +89,15 @@ def _labels(names: Any) -> Labels | None:
 def _explain(error: NotNumericError, x: object, argument: str) -> str:
     if error.column < 0:
         return f"'{argument}' is {error.found}"
-    place = name_column(column_names(x), error.column)
+    names = column_names(x)
+    place = name_column(names, error.column)
+    others = (
+        f", and so with {name_columns(names, error.other_columns)}" if error.other_columns else ""
+    )
     row = "" if error.row is None else f" at row {error.row}"
-    return f"{place} of '{argument}' has {error.found}{row}; drop it or convert it to numbers"
+    return (
+        f"{place} of '{argument}' has {error.found}{row}; drop it or convert it to numbers{others}"
+    )
 
 
 def _convert(x: Any) -> Matrix:
@@ -156,10 +177,15 @@ def _one_column(values: Array) -> ArraySource:
 
 def _columns(to_numbers: Callable[[Any], Array], columns: Iterable[Any]) -> list[Array]:
     converted: list[Array] = []
-    try:
-        converted.extend(map(to_numbers, columns))
-    except NotNumericError as error:
-        raise NotNumericError(error.found, error.row, len(converted)) from None
+    faults: list[NotNumericError] = []
+    for position, column in enumerate(columns):
+        try:
+            converted.append(to_numbers(column))
+        except NotNumericError as error:
+            faults.append(NotNumericError(error.found, error.row, position))
+    if faults:
+        faults[0].other_columns = [fault.column for fault in faults[1:]]
+        raise faults[0]
     return converted
 
 
@@ -176,10 +202,10 @@ def _is_long(shape: tuple[int, int]) -> bool:
 
 def _pandas_source(frame: Any) -> LocalSource:
     dtypes = set(frame.dtypes.to_numpy().tolist())
-    if all(isinstance(dtype, np.dtype) and dtype.kind in NUMERIC_KINDS for dtype in dtypes):
-        if not _is_long(frame.shape) or _is_one_array(frame):
-            mixed = np.result_type(np.float64, *dtypes) if len(dtypes) != 1 else None
-            return ArraySource(frame.to_numpy(dtype=mixed))
+    is_plain = all(isinstance(dtype, np.dtype) and dtype.kind in NUMERIC_KINDS for dtype in dtypes)
+    if is_plain and (not _is_long(frame.shape) or _is_one_array(frame)):
+        mixed = np.result_type(np.float64, *dtypes) if len(dtypes) != 1 else None
+        return ArraySource(frame.to_numpy(dtype=mixed))
     return ColumnsSource(_columns(pandas_numbers, (column for _, column in frame.items())))
 
 

@@ -37,7 +37,7 @@ class Labels(Sequence[str]):
         source = self._source
         if isinstance(indexer, slice):
             whole = indexer.indices(len(self)) == (0, len(self), 1)
-            return self if whole else Labels(source[indexer])
+            return self if whole else type(self)(source[indexer])
         positions = np.asarray(indexer)
         if positions.dtype == bool or not positions.size:
             positions = np.arange(len(self))[indexer]
@@ -48,8 +48,8 @@ class Labels(Sequence[str]):
             return Labels([source[position] for position in positions.tolist()])
         if isinstance(source, range):
             positions = np.where(positions < 0, positions + len(source), positions)
-            return Labels(source.start + source.step * positions)
-        return Labels(source[positions])
+            return type(self)(source.start + source.step * positions)
+        return type(self)(source[positions])
 
     def position(self, label: str) -> int | None:
         """Where `label` first occurs, which is the one that R selects, or None."""
@@ -64,6 +64,13 @@ class Labels(Sequence[str]):
         if index.inferred_type in ("integer", "string") and not index.hasnans:
             return pd.Index(pd.Series(index).astype(str).array)  # Quicker than `index.astype`.
         return pd.Index(self._strings)
+
+    def original_index(self) -> "pd.Index[Any]":
+        """The labels as they were given, so that a result joins back to its data frame."""
+        import pandas as pd
+
+        given = self._source
+        return given.copy() if hasattr(given, "nlevels") else pd.Index(given, tupleize_cols=False)  # type: ignore[no-any-return]
 
     @cached_property
     def _strings(self) -> tuple[str, ...]:
@@ -118,14 +125,19 @@ class Labels(Sequence[str]):
         return hash(self._strings)
 
     def __reduce__(self) -> tuple[type["Labels"], tuple[Iterable[object]]]:
-        # Strings rather than a pandas index, whose pickles are tied to the version of pandas.
-        portable = isinstance(self._source, range)
-        return Labels, (self._source if portable else self._strings,)
+        return type(self), (self._source,)
 
     def __repr__(self) -> str:
         if len(self) <= _SHOWN_IN_REPR:
             return repr(list(self))
         return f"{repr(self[:3])[:-1]}, ..., {repr(self[-3:])[1:]}"
+
+
+class RowNumbers(Labels):
+    """R's automatic row names. They count from 1, and pandas's labels for the same rows from 0."""
+
+    def original_index(self) -> "pd.Index[Any]":
+        return super().original_index() - 1
 
 
 @lru_cache(maxsize=64)
@@ -143,6 +155,8 @@ def _same_source(left: Any, right: Any) -> bool:
 
 
 def _as_string(label: object) -> str:
+    if type(label) is int:
+        return str(label)
     if isinstance(label, tuple):  # an entry of a MultiIndex
         return "_".join(map(_as_string, label))
     if isinstance(label, str):

@@ -1,7 +1,7 @@
 """An array with R's names, which after any operation are right or absent."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from .dimnames import Dimnames, after_indexing, in_common, of_product, resolve
 from .errors import RError
 from .labels import Labels
 from .numbers import r_round
-from .printing import format_value
+from .printing import format_value, show_in_ipython
 from .tracked import TrackedArray, note_writes
 
 if TYPE_CHECKING:
@@ -73,8 +73,9 @@ class NamedArray(TrackedArray):
     Rape   -0.54  0.17
     """
 
+    # What may be None is typed `| Any`, so that users' code need not check each time.
     @property
-    def rownames(self) -> Labels | None:
+    def rownames(self) -> Labels | Any:
         return self._dimnames[0] if self.ndim == 2 else None
 
     @rownames.setter
@@ -82,7 +83,7 @@ class NamedArray(TrackedArray):
         self._rename("rownames", 2, 0, labels)
 
     @property
-    def colnames(self) -> Labels | None:
+    def colnames(self) -> Labels | Any:
         return self._dimnames[1] if self.ndim == 2 else None
 
     @colnames.setter
@@ -90,7 +91,7 @@ class NamedArray(TrackedArray):
         self._rename("colnames", 2, 1, labels)
 
     @property
-    def names(self) -> Labels | None:
+    def names(self) -> Labels | Any:
         return self._dimnames[0] if self.ndim == 1 else None
 
     @names.setter
@@ -98,7 +99,7 @@ class NamedArray(TrackedArray):
         self._rename("names", 1, 0, labels)
 
     @property
-    def scaled_center(self) -> NDArray[Any] | None:
+    def scaled_center(self) -> NDArray[Any] | Any:
         return self._scaled.get("center")
 
     @scaled_center.setter
@@ -106,7 +107,7 @@ class NamedArray(TrackedArray):
         self._scaled = {**self._scaled, "center": center}
 
     @property
-    def scaled_scale(self) -> NDArray[Any] | None:
+    def scaled_scale(self) -> NDArray[Any] | Any:
         return self._scaled.get("scale")
 
     @scaled_scale.setter
@@ -114,10 +115,13 @@ class NamedArray(TrackedArray):
         self._scaled = {**self._scaled, "scale": scale}
 
     def to_pandas(self) -> "pd.DataFrame | pd.Series[Any]":
-        """A copy as a data frame, or as a series for a vector, labelled with the names."""
+        """A copy as a data frame, or as a series for a vector, labelled with the names.
+
+        Names that came from pandas are its labels again, so scores join back to their data.
+        """
         import pandas as pd
 
-        axes = [None if labels is None else labels.to_pandas() for labels in self._dimnames]
+        axes = [None if labels is None else labels.original_index() for labels in self._dimnames]
         holder: Any = pd.Series if self.ndim == 1 else pd.DataFrame
         return holder(np.asarray(self), *axes, copy=True)  # type: ignore[no-any-return]
 
@@ -125,6 +129,8 @@ class NamedArray(TrackedArray):
         return format_value(self)
 
     __repr__ = __str__
+
+    _repr_pretty_ = show_in_ipython
 
     def _ipython_key_completions_(self) -> list[str]:
         return [name for labels in self._dimnames if labels for name in labels[:1000]]
@@ -181,6 +187,20 @@ class NamedArray(TrackedArray):
             wrapped.append(value)
         return tuple(wrapped) if isinstance(result, tuple) else wrapped[0]
 
+    if TYPE_CHECKING:
+
+        def __add__(self, other: Any, /) -> Self: ...
+        def __sub__(self, other: Any, /) -> Self: ...  # type: ignore[override]
+        def __mul__(self, other: Any, /) -> Self: ...
+        def __truediv__(self, other: Any, /) -> Self: ...  # type: ignore[override]
+        def __pow__(self, other: Any, /) -> Self: ...  # type: ignore[override]
+        def __matmul__(self, other: Any, /) -> Self: ...
+        def __radd__(self, other: Any, /) -> Self: ...
+        def __rsub__(self, other: Any, /) -> Self: ...  # type: ignore[override]
+        def __rmul__(self, other: Any, /) -> Self: ...
+        def __rtruediv__(self, other: Any, /) -> Self: ...
+        def __abs__(self) -> Self: ...
+
     def __round__(self, digits: int = 0) -> "NamedArray":
         """R's `round`, which differs from NumPy's `.round()` on decimal ties."""
         values = np.array(self)
@@ -236,7 +256,7 @@ def _checked(dimnames: Iterable[Any], shape: tuple[int, ...]) -> Dimnames:
     checked: list[Labels | None] = []
     for labels, extent in zip(dimnames, shape, strict=True):
         if labels is not None:
-            if type(labels) is not Labels:
+            if not isinstance(labels, Labels):
                 labels = Labels(labels)
             if len(labels) != extent:
                 raise RError(

@@ -12,6 +12,7 @@ from .text import display_width, escape, pad, quote
 
 LINE_WIDTH = 80
 MAX_PRINT = 99_999
+_CELL_LINES = 200
 
 _MODES = {"b": "logical", "i": "integer", "u": "integer", "f": "numeric", "c": "complex"}
 
@@ -34,6 +35,15 @@ def format_value(x: object, digits: int = 7) -> str:
         if (attribute := getattr(x, f"scaled_{name}", None)) is not None:
             parts += [f'attr(,"scaled:{name}")', format_value(attribute, digits)]
     return "\n".join(parts)
+
+
+def show_in_ipython(value: object, printer: Any, cycle: bool) -> None:
+    """A cell's output: R's printout, without the middle if it would flood a notebook."""
+    lines = str(value).splitlines()
+    if len(lines) > _CELL_LINES:
+        kept = _CELL_LINES // 4
+        lines[kept:-kept] = [f" [ {len(lines) - 2 * kept:,} more lines; print() shows them ]"]
+    printer.text("\n".join(lines))
 
 
 def format_vector(values: ArrayLike, names: Sequence[str] | None = None, digits: int = 7) -> str:

@@ -3,7 +3,7 @@
 import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
-from .printing import format_value
+from .printing import format_value, show_in_ipython
 
 
 class RList:
@@ -55,6 +55,8 @@ class RList:
 
     def __repr__(self) -> str:
         return str(self)
+
+    _repr_pretty_ = show_in_ipython
 
     def _ipython_key_completions_(self) -> list[str]:
         return self.keys()

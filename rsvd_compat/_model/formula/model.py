@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..._numerics.arrays import Array
 from ..errors import RError
-from ..labels import Labels
+from ..labels import Labels, RowNumbers
 from ..missing import NA
 from ..named import NamedArray, named
 from .design import NO_MATCH, Block, Design
@@ -40,12 +40,13 @@ class ModelMatrix:
     data: Any
     na_action: Omitted | None
     formula: FittedFormula
+    rownames: Labels
     all_rownames: Labels  # of the rows in `subset`, complete or not
 
     def restore_rows(self, scores: NamedArray) -> NamedArray:
-        """Under na.exclude, `scores` with a row of NA for each incomplete row."""
+        """`scores` with their row names and, under na.exclude, a row of NA for each left out."""
         if self.na_action is None or self.na_action.kind != "exclude":
-            return scores
+            return named(scores, self.rownames, scores.colnames)
         complete = np.ones(len(self.all_rownames), np.bool_)
         complete[np.asarray(self.na_action)] = False
         padded = np.empty((len(complete), scores.shape[1]), order="F")
@@ -63,7 +64,7 @@ def model_matrix(
     fitted = FittedFormula("~" + deparse(node))
     fitted.terms, fitted.learnt = expand(node, table.dot), {}
     design = Design(fitted.terms, table, fitted.learnt, fitting=True)
-    rows = select(subset, Labels(table.index))
+    rows = select(subset, (RowNumbers if isinstance(table.index, range) else Labels)(table.index))
     incomplete = _incomplete(design, rows, action)
     if not design.blocks:
         raise node.place.error("dim(X) must have a positive length: the formula has no terms")
@@ -75,7 +76,9 @@ def model_matrix(
         used = Rows(kept if rows.positions is None else rows.positions[kept], rows.names.take(kept))
         kind: Literal["omit", "exclude"] = "omit" if action == "na.omit" else "exclude"
         omitted = Omitted.of(dropped, rows.names.take(dropped), kind)
-    return ModelMatrix(_assemble(design.blocks, used, table), omitted, fitted, rows.names)
+    return ModelMatrix(
+        _assemble(design.blocks, used, table), omitted, fitted, used.names, rows.names
+    )
 
 
 def _incomplete(design: Design, rows: Rows, action: str) -> NDArray[np.bool_]:

@@ -48,7 +48,7 @@ class Table:
             )
         else:
             raise RError(
-                "'data' must be a data.frame: a pandas or polars DataFrame in memory, "
+                "'data' must be a data.frame: a pandas or polars DataFrame (compute a Dask one), "
                 f"or a dict of columns, not {describe(data)}"
             )
 
