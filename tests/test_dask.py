@@ -183,6 +183,19 @@ def test_cluster(r, client, tmp_path):
         prcomp(dd.from_pandas(FRAME.assign(id="a"), npartitions=2))
 
 
+def test_a_failing_chunk_spares_the_user_other_work(client):
+    def fail_once(block, block_id=None):
+        if block_id == (3, 0):
+            raise OSError("unreadable")
+        return block
+
+    other_work = client.submit(sum, [1, 2])
+    with pytest.raises(OSError, match="unreadable"):
+        prcomp(da.from_array(X, (1, 6)).map_blocks(fail_once, meta=np.empty((0, 0))))
+    assert_matches_r(prcomp(da.from_array(X, (30, 6))).sdev, prcomp(X).sdev)
+    assert other_work.result(timeout=30) == 3
+
+
 def test_a_worker_killed_during_the_fit_changes_nothing(client, tmp_path):
     marker = str(tmp_path / "killed")
 

@@ -53,10 +53,10 @@ class LazySource(Output):
         if size > GATHER_LIMIT:
             raise TooLargeError(
                 size,
-                "this {:,} x {:,} Dask collection would be needed whole; if it fits in memory, call "
-                ".compute() first. Block by block, a decomposition needs one side (in a frame, the "
-                "rows) twice the other and no more vectors than the shorter, and cov and cor need "
-                "their default arguments".format(*self.shape),
+                f"this {self.shape[0]:,} x {self.shape[1]:,} Dask collection would be needed "
+                "whole; if it fits in memory, call .compute() first. Block by block, a "
+                "decomposition needs one side (in a frame, the rows) twice the other and no more "
+                "vectors than the shorter, and cov and cor need their default arguments",
             )
         return ArraySource(self.fold_after(self.shape[0], lambda piece, start: 0, max)[0])
 
@@ -64,7 +64,7 @@ class LazySource(Output):
         return self.gathered().transposed()
 
     def like_outputs(self, array: Any) -> Any:
-        if dask.is_dask_collection(array):
+        if _dask.is_dask_collection(array):
             return array
         return _dask.array.from_array(array, (tuple(self._lengths or [len(array)]), -1))
 
@@ -148,7 +148,7 @@ class _Part(Generic[Summary]):
 
 @dataclass
 class _Fold(Generic[Summary]):
-    """Any chunk may turn out to hold the matrix's first rows, so each keeps its own until merged."""
+    """Any chunk may prove to hold the matrix's first rows, so each keeps its own until merged."""
 
     head: int
     summarise: Summariser[Summary]
@@ -217,4 +217,6 @@ def _compute_on(client: Any, result: Any, steps: list[Any], advance: Callable[[i
             advance(1)
         return future.result()
     finally:
-        client.cancel([future, *finished.futures])
+        # Releasing stops the work too. `client.cancel` can take the user's other futures with it.
+        for held in [future, *finished.futures]:
+            held.release()
