@@ -1,4 +1,4 @@
-"""Small inputs that many tests share. They are read-only, so a function that writes to one fails."""
+"""Small inputs that many tests share. They are read-only, so writing to one fails."""
 
 import numpy as np
 import pandas as pd

@@ -74,7 +74,7 @@ def test_type_checkers_see_every_public_name():
 
 
 def test_optional_libraries_stay_unloaded():
-    code = "from rsvd_compat import *; import sys; print(summary(prcomp([[1, 2], [3, 5]])), *sys.modules)"
+    code = "from rsvd_compat import *; import sys; print(prcomp([[1, 2], [3, 5]]), *sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

@@ -1,6 +1,7 @@
 """The same numbers give the same result, however they are held, and are never changed."""
 
 import io
+import pickle
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,7 +11,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
-from inputs import D, X
+from inputs import DN, D, X
+from IPython.lib.pretty import pretty
 from parity import assert_keeps_promise
 from samples import sample_matrix
 
@@ -146,8 +148,13 @@ READERS = {
 }
 FILES = {
     "id column": ("id,a,b\nx,1,2\ny,3,5\nz,4,4\n", "column 'id' of 'x' has text"),
-    "empty column": ("a,e,b\n1,,2\n3,,5\n4,,4\n", "in column 'e', first at row 0"),
+    "empty column": ("a,e,b\n1,,2\n3,,5\n4,,4\n", "no values in column 'e'; drop it"),
     "empty row": ("a,b\n1,2\n,\n3,5\n4,4\n", "in column 'a', first at row 1"),
+    "one stray cell": (
+        "a,b\n1,2\n3,n.d.\n4,4\n",
+        r"column 'b' of 'x' has text \('n.d.'\) at row 1",
+    ),
+    "two text columns": ("id,a,s\nx,1,u\ny,3,v\n", "column 'id' .* and so with column 's'"),
     "decimal comma": ('a,b\n1,"2,5"\n3,"5,1"\n4,"4,0"\n', r"column 'b' of 'x' has text \('2,5'\)"),
 }
 
@@ -168,6 +175,41 @@ def test_labels_become_strings():
     assert fit.rotation.rownames == ["2020", "2021", "2022"]
     assert fit.x.rownames[:2] == ["x_0", "x_1"]
     assert prcomp(D.set_axis(pd.RangeIndex(1, 6))).x.rownames == list("12345")
+
+
+INDEXES = {
+    "automatic": pd.RangeIndex(5),
+    "integers": pd.Index([7, 3, 9, 4, 1]),
+    "dates": pd.date_range("2020", periods=5),
+    "levels": pd.MultiIndex.from_product([["x"], range(5)]),
+}
+
+
+@pytest.mark.parametrize("index", INDEXES.values(), ids=INDEXES)
+def test_scores_join_back_to_their_rows(index):
+    frame = DN.set_axis(index)
+    expected = np.insert(np.asarray(prcomp(frame.dropna()).x[:, 0]), 1, np.nan)
+    for fit in (
+        prcomp(frame.dropna()),
+        prcomp("~ .", frame),
+        prcomp("~ .", frame, na_action="na.exclude"),
+    ):
+        for scores in (fit.x, pickle.loads(pickle.dumps(fit)).x):
+            np.testing.assert_allclose(frame.join(scores[:, :2].to_pandas()).PC1, expected)
+
+
+def test_an_empty_column_is_named_as_such():
+    frame = D.assign(e=np.nan)
+    for call in (svd, princomp, lambda x: prcomp(x, scale=True), lambda x: cov(x, use="complete")):
+        with pytest.raises(RError, match="there are no values in column 'e'"):
+            call(frame)
+
+
+def test_a_notebook_cell_is_not_flooded():
+    fit = prcomp(sample_matrix("plain", 3, 1000), rank=2)
+    for result in (fit, fit.rotation):
+        assert pretty(result).count("\n") == 100
+    assert pretty(fit.x) == str(fit.x)
 
 
 def arrays_in(result):

@@ -206,7 +206,9 @@ def test_pickle_and_assignment():
 
 FORMULAS = {
     "prcomp(~ ., x, scale. = TRUE)": lambda: prcomp("~ .", DN, scale=True),
-    "prcomp(~ log(a) + a:c, x, rank. = 1)": lambda: prcomp("~ log(a) + a:c", data=DN, rank=1),
+    "prcomp(~ log(a) + a:c, x, rank. = 1)": lambda: prcomp(
+        formula="~ log(a) + a:c", data=DN, rank=1
+    ),
     "prcomp(~ ., x, na.action = na.exclude)": lambda: prcomp("~ .", DN, na_action="na.exclude"),
     "prcomp(~ a + c, x, subset = a > 1)": lambda: prcomp("~ a + c", DN, subset=DN.a > 1),
     "prcomp(~ ., x, retx = FALSE)": lambda: prcomp("~ .", DN, retx=False),

@@ -58,7 +58,7 @@ def test_missing_r_says_what_to_install(monkeypatch, failure):
 
     monkeypatch.setattr(_live, "import_module", fail)
     monkeypatch.setattr(_live, "_driver", _live._driver.__wrapped__)
-    with pytest.raises(RuntimeError, match=rf"{failure}.*Install R.*pip install rdata rpy2"):
+    with pytest.raises(RuntimeError, match=rf"{failure}.*Install R.*pip install .* rpy2"):
         run_r("1")
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._model.arguments import choice
-from .._model.coerce import Matrix, as_matrix, name_column
+from .._model.coerce import Matrix, as_real_matrix, name_column, name_columns
 from .._model.diagnose import Diagnosing
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.missing import NA
@@ -118,10 +118,7 @@ def _numbers(value: object, name: str, correlate: bool) -> Matrix:
         if correlate
         else f"is.numeric({name}) || is.logical({name}) is not TRUE"
     )
-    matrix = as_matrix(value, name, complaint)
-    if matrix.is_complex:
-        raise RError(f"{complaint}: '{name}' is complex")
-    return matrix
+    return as_real_matrix(value, name, complaint)
 
 
 def _check_sizes(x: Matrix, y: Matrix | None, use: str, method: str, correlate: bool) -> None:
@@ -148,7 +145,15 @@ def _complete_rows(x: Matrix, y: Matrix | None, required: bool) -> tuple[Matrix,
         else:
             keep &= ~np.isnan(a).any(axis=1)
     if required and not (keep.any() and x.source.size):
-        raise RError("no complete element pairs: no row is free of missing values")
+        empty = [
+            name_columns(matrix.colnames, np.flatnonzero(is_empty).tolist())
+            for matrix, a in zip(filter(None, (x, y)), arrays, strict=True)
+            if (is_empty := np.isnan(a).all(axis=0)).any()
+        ]
+        cause = (
+            f"there are no values in {empty[0]}" if empty else "no row is free of missing values"
+        )
+        raise RError(f"no complete element pairs: {cause}")
     if not keep.all():
         arrays = [
             a.compress(keep, 0) if a.flags.c_contiguous else a.T.compress(keep, 1).T for a in arrays

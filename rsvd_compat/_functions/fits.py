@@ -25,6 +25,8 @@ def takes_formula(function: Callable[Parameters, Fit_co]) -> TakesFormula[Parame
 
     @wraps(function)
     def dispatch(*args: Any, **kwargs: Any) -> Fit_co:
+        if not args and "formula" in kwargs:
+            args = (kwargs.pop("formula"),)
         if 1 < len(args) <= 4 and isinstance(args[0], str):
             by_place = dict(zip(("data", "subset", "na_action"), args[1:], strict=False))
             args, kwargs = args[:1], dict(**by_place, **kwargs)

@@ -1,7 +1,7 @@
 """R's `prcomp`, with its `print`, `summary` and `predict`."""
 
 import sys
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _FALSE: Any = Default(False)
 _NONE: Any = Default(None)
-_DROP_ROWS = 'to drop incomplete rows, use prcomp("~ .", data=frame)'
+_DROP_ROWS = 'to drop incomplete rows, use .dropna() or prcomp("~ .", data=frame)'
 
 
 class Prcomp(RList):
@@ -38,8 +38,8 @@ class Prcomp(RList):
     _r_class: ClassVar[tuple[str, ...]] = ("prcomp",)
     sdev: NDArray[np.float64]
     rotation: NamedArray
-    center: NamedArray | Literal[False]
-    scale: NamedArray | Literal[False]
+    center: NamedArray | Any
+    scale: NamedArray | Any
     x: NamedArray
     call: str | None
     na_action: Any
@@ -117,10 +117,10 @@ def prcomp(
     center: object = True,
     scale_: object = _FALSE,
     tol: float | None = None,
-    rank_: int | None = _NONE,
+    rank_: SupportsIndex | None = _NONE,
     *,
     scale: object = _FALSE,
-    rank: int | None = _NONE,
+    rank: SupportsIndex | None = _NONE,
     data: object = None,
     subset: object = None,
     na_action: str | None = NA_OMIT,

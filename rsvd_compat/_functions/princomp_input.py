@@ -22,7 +22,7 @@ from .eigen import finite_square
 
 _NOT_FINITE = "'x' must contain finite values only"
 _NOT_NUMERIC = "PCA applies only to numerical variables"
-DROP_ROWS = 'to drop incomplete rows, use princomp("~ .", data=frame)'
+DROP_ROWS = 'to drop incomplete rows, use .dropna() or princomp("~ .", data=frame)'
 
 
 class Spread(NamedTuple):

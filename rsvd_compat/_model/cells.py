@@ -1,5 +1,6 @@
 """Turning a column of any type into numbers. Text is never parsed."""
 
+import re
 import sys
 from numbers import Number
 from typing import Any
@@ -11,6 +12,7 @@ from .arguments import describe
 from .missing import NA
 
 NUMERIC_KINDS = "biufc"
+_NUMERAL = re.compile(r"\s*[-+]?[\d.]+([eE][-+]?\d+)?\s*")
 _KIND_NAMES = {"M": "dates", "m": "time differences", "V": "records"}
 
 
@@ -20,6 +22,7 @@ class NotNumericError(Exception):
     def __init__(self, found: str, row: int | None = None, column: int = 0) -> None:
         super().__init__(found, row, column)
         self.found, self.row, self.column = found, row, column
+        self.other_columns: list[int] = []
 
 
 def array_numbers(values: Array) -> Array:
@@ -47,7 +50,11 @@ def _object_numbers(cells: Array) -> Array:
         if not issubclass(kind, Number | np.bool_) or issubclass(kind, np.timedelta64)
     }
     if strangers:
-        position = next(i for i, cell in enumerate(flat) if type(cell) in strangers)
+        # One stray cell makes a reader leave the whole column as text, so point at that cell.
+        positions = [i for i, cell in enumerate(flat) if type(cell) in strangers]
+        position = next(
+            (i for i in positions if not _NUMERAL.fullmatch(str(flat[i]))), positions[0]
+        )
         column, row = divmod(position, len(cells))
         cell = flat[position]
         raise NotNumericError(

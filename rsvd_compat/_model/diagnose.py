@@ -6,12 +6,11 @@ import numpy as np
 
 from .._numerics.flaws import EmptyError, NotFiniteError, ZeroScaleError
 from .._numerics.memory import TooLargeError
-from .coerce import Matrix, name_column
+from .coerce import Matrix, name_column, name_columns
 from .errors import RError
 from .missing import is_na
 
 NOT_FINITE = "infinite or missing values in 'x'"
-_COLUMNS_LISTED = 5
 
 
 class RMemoryError(RError, MemoryError):
@@ -45,9 +44,10 @@ class Diagnosing:
         if isinstance(error, NotFiniteError):
             raise RError(f"{self._not_finite}: {self._place(error)}") from None
         if isinstance(error, ZeroScaleError):
+            cause = "there are no values in" if error.is_empty else "the scale is zero for"
             raise RError(
                 "cannot rescale a constant/zero column to unit variance: "
-                f"the scale is zero for {self._columns(error.columns)}"
+                f"{cause} {name_columns(self._matrix.colnames, error.columns)}"
             ) from None
         if isinstance(error, TooLargeError):
             raise RMemoryError(
@@ -55,16 +55,13 @@ class Diagnosing:
             ) from None
 
     def _place(self, error: NotFiniteError) -> str:
-        rownames = self._matrix.rownames
+        rownames, column = self._matrix.rownames, name_column(self._matrix.colnames, error.column)
+        if error.is_empty and self._matrix.shape[0] > 1:
+            return f"there are no values in {column}; drop it"
         missing = bool(np.isnan(error.value))
         what = "NA" if is_na(error.value) else "NaN" if missing else "Inf"
         if error.value == -np.inf:
             what = "-Inf"
         row = f"row {error.row}" + ("" if rownames is None else f" ({rownames[error.row]!r})")
         way_out = f"; {self._way_out}" if missing and self._way_out else ""
-        return f"{what} in {self._columns([error.column])}, first at {row}{way_out}"
-
-    def _columns(self, positions: list[int]) -> str:
-        listed = [name_column(self._matrix.colnames, j) for j in positions[:_COLUMNS_LISTED]]
-        others = len(positions) - len(listed)
-        return ", ".join(listed) + (f" and {others:,} more" if others else "")
+        return f"{what} in {column}, first at {row}{way_out}"

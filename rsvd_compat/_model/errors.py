@@ -5,17 +5,27 @@ import warnings
 from importlib import import_module
 from types import FrameType, ModuleType
 
+_PARITY = 'python -m pip install "rdata<2" zstandard'
+INSTALL = {"plot": "python -m pip install matplotlib", "parity": _PARITY, "r": f"{_PARITY} rpy2"}
+"""The command that installs each extra, wherever this package itself came from."""
+
 
 class RError(ValueError):
     """An error that R raises too. The message starts with R's words and then gives the cause."""
+
+    __module__ = "rsvd_compat"
 
 
 class RWarning(UserWarning):
     """A warning that R gives too."""
 
+    __module__ = "rsvd_compat"
+
 
 class RDifferenceWarning(UserWarning):
     """The result differs from the one R would give. The message says how and why."""
+
+    __module__ = "rsvd_compat"
 
 
 def warn(message: str, category: type[Warning] = RWarning) -> None:
@@ -29,11 +39,10 @@ def warn(message: str, category: type[Warning] = RWarning) -> None:
 
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say in one line how to install it."""
-    package = module.partition(".")[0]
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"this needs the '{extra}' extra of rsvd_compat: python -m pip install {package}",
+            f"this needs the '{extra}' extra of rsvd_compat: {INSTALL[extra]}",
             name=error.name,
         ) from None

@@ -6,6 +6,7 @@ R's signs are whatever `gesdd` leaves, so each step here makes the same reflecti
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import lapack as f2py
 
 from .arrays import Array, adjoint, binary_scale
@@ -101,7 +102,7 @@ class Reflections:
     def triangle(self) -> Array:
         return np.tril(self._a[: self._a.shape[1]].T).T
 
-    def doubt(self, exact_zeros: Array | bool = False) -> Doubt:
+    def doubt(self, exact_zeros: ArrayLike = False) -> Doubt:
         """`exact_zeros` marks the pivots that are zero whatever the rounding."""
         steps = np.arange(self._t.shape[1])
         tau = np.where(exact_zeros, 0.0, self._t[steps % self._panel, steps])

@@ -1,4 +1,4 @@
-"""Arithmetic between a matrix and one row or column, arranged so that NumPy's inner loop is long."""
+"""Arithmetic between a matrix and one row or column, arranged for a long inner loop."""
 
 import numpy as np
 

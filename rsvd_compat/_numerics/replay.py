@@ -88,7 +88,7 @@ def _reflect(a: Reals, from_right: bool) -> float:
         v, others = a[:rows, :1], a[:rows, 1:]
         change = others * v
         w = _chain(change)
-        np.multiply(*((-tau * v, w) if from_right else (v, -tau * w)), out=change)
+        np.multiply(-tau * v if from_right else v, w if from_right else -tau * w, out=change)
         # The reference skips these. Adding -0 leaves even the sign of a zero as it was.
         (change if from_right else change.T)[(v[:, 0] if from_right else w) == 0] = -0.0
         others += change

@@ -36,7 +36,7 @@ from .view import View
 
 # Where the routes on either side take about the same time.
 BLOCKED_ELEMENTS = 100_000
-BLOCKED_RATIO = 3
+BLOCKED_RATIO = 4
 DRIVER_ELEMENTS = 4_000
 
 # The p x p matrices alive at once while a triangle is decomposed.
@@ -192,7 +192,7 @@ def _statistics(
     source: Source, center: Statistic, scale: Statistic
 ) -> tuple[Array | None, Array | None]:
     means, spreads = column_statistics(source, center, scale)
-    check_scale(spreads)
+    check_scale(spreads, means)
     return means, spreads
 
 

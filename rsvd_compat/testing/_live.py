@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from .._model.errors import INSTALL
 from .._rds.serialization import serialize, unserialize
 from .._rds.to_r import to_r
 from ._call import Answer, Question
@@ -45,9 +46,8 @@ def run_r(code: str, /, **inputs: object) -> Any:
 
 def ask_r(question: Question) -> Answer:
     request = {"code": question.code, "inputs": question.inputs, "printed": question.printed}
-    payload = serialize(to_r(request))
     with _ONE_AT_A_TIME:
-        value, notes = _driver()(payload)
+        value, notes = _driver()(serialize(to_r(request)))
     error, warnings, version, lapack = (note.data for note in unserialize(notes).data)
     return Answer(value, error[0] if error else None, warnings, version[0], lapack[0])
 
@@ -63,8 +63,8 @@ def _driver() -> Callable[[bytes], list[bytes]]:
     except Exception as error:
         raise RuntimeError(
             f"cannot start R ({type(error).__name__}: {error}). Install R, with R on PATH or "
-            "R_HOME set, and then the 'r' extra of rsvd_compat: python -m pip install rdata rpy2"
-            "\nFor an R older than 4.5: python -m pip install rdata rpy2 'rpy2-rinterface<3.6.6'"
+            f"R_HOME set, and the 'r' extra of rsvd_compat: {INSTALL['r']} "
+            '(for an R older than 4.5, add "rpy2-rinterface<3.6.6")'
         ) from error
     function = rinterface.evalr(files(__package__).joinpath("driver.R").read_text("utf-8"))
 
