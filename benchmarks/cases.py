@@ -56,6 +56,8 @@ def make_data(kind, n, p):
     x = x * rng.uniform(0.5, 2, p) + rng.uniform(0, 10, p)
     if kind == "collinear":
         x[:, -1] = x[:, 0] + x[:, 1]
+    if kind == "duplicate column":
+        x[:, 3] = x[:, 2]
     if kind == "missing":
         x[rng.random((n, p)) < 0.02] = np.nan
     return x
@@ -79,7 +81,7 @@ def prcomp_case(group, n, p, scale=True, rank=None, data="factors", **options):
         return PCA(rank).fit_transform(StandardScaler().fit_transform(x) if scale else x)
 
     # The last component of wide or collinear data is null, and R does not determine it.
-    kept = rank or min(n - 1, p - (data == "collinear"))
+    kept = rank or min(n - 1, p - (data in ("collinear", "duplicate column")))
     work = "prcomp" + ", scaled" * scale + f", rank {rank}" * bool(rank)
     return Case(
         group,
@@ -244,6 +246,13 @@ CASES = [
     svd_case(100_000, 50, data="complex"),
     prcomp_case("small", 50, 4, r_setup="x <- as.data.frame(x)"),
     svd_case(50, 4, group="small"),
+    # Either side of each switch between routes.
+    *(prcomp_case("switch", *shape) for shape in [(400, 10), (401, 10), (4_999, 20), (5_000, 20)]),
+    *(
+        prcomp_case("switch", *shape)
+        for shape in [(1_199, 300), (1_200, 300), (549, 300), (550, 300)]
+    ),
+    *(prcomp_case("switch", n, 15, data="duplicate column") for n in (100_000, 100_001)),
     *transform_cases(1_000_000, 20),
     *transform_cases(200, 50_000),
     *around_cases(500_000, 40),

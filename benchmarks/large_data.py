@@ -54,7 +54,9 @@ def dask_array(folder):
     # from_array would copy the whole file into memory.
     rows = da.arange(len(x), chunks=CHUNK_ROWS)
     chunks = (rows.chunks[0], (WIDTH,))
-    return rows.map_blocks(lambda at: x[at[0] : at[-1] + 1], new_axis=1, chunks=chunks, meta=np.empty((0, 0)))
+    return rows.map_blocks(
+        lambda at: x[at[0] : at[-1] + 1], new_axis=1, chunks=chunks, meta=np.empty((0, 0))
+    )
 
 
 def fit(x):
@@ -63,7 +65,7 @@ def fit(x):
 
 def incremental_pca(x):
     pca = IncrementalPCA()
-    for start in range(0, len(x), 5000):  # Its quickest batch; the default of 5p is far slower.
+    for start in range(0, len(x), 5000):  # Several times quicker than its default batch of 5p.
         pca.partial_fit(x[start : start + 5000])
     return np.sqrt(pca.explained_variance_)
 

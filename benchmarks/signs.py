@@ -40,7 +40,7 @@ def shape_of(family, rng):
     if family.endswith("threshold"):
         ratio = rng.choice([17 / 9, 5 / 3]) if family.startswith("complex") else 11 / 6
         long = int(short * ratio) + int(rng.integers(-1, 2))
-    elif family == "oblong":
+    elif family in ("oblong", "dummies"):
         long = int(short * 2 ** rng.uniform(1, 5))
     elif family == "square":
         long = short + int(rng.integers(0, 3))
@@ -57,6 +57,10 @@ def matrix_of(case, rng):
 
     long, short = max(case.n, case.p), min(case.n, case.p)
     x = noise(long, short)
+    if case.family == "dummies":
+        factors = np.array_split(np.arange(short), max(short // 4, 1))
+        x = np.hstack([np.eye(len(f))[rng.permutation(long) % len(f)] for f in factors])
+        return x if case.n >= case.p else x.T
     if case.spectrum == "mean 8":
         x += 8
     elif case.spectrum == "factors":
@@ -80,7 +84,7 @@ def write_cases(folder, count, seed):
     families = (
         ["tall"] * 2
         + ["wide"] * 3
-        + ["oblong", "square", "threshold", "complex", "complex threshold"]
+        + ["oblong", "dummies", "square", "threshold", "complex", "complex threshold"]
     )
     cases = []
     for number in range(count):
@@ -186,7 +190,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", required=True, help="Rscript on reference LAPACK")
     parser.add_argument("--openblas", required=True, help="Rscript on OpenBLAS: the second R")
-    parser.add_argument("--count", type=int, default=1200)
+    parser.add_argument("--count", type=int, default=1320)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
