@@ -168,10 +168,10 @@ def test_columns_with_no_row_in_common(r, seed):
 
 def test_long_vectors_of_repeated_rows_are_orthonormal():
     rng = np.random.default_rng(1)
-    for spread in np.linspace(0.02, 0.2, 10):
+    for spread in np.geomspace(0.005, 0.2, 16):
         rows = np.round(rng.standard_normal((4, 1)) + spread * rng.standard_normal((4, 2)), 3)
-        distinct = svd(np.tile(rows, (250_000, 1))).u[:4]
-        assert_orthonormal(distinct * 500)
+        assert_orthonormal(500 * svd(np.tile(rows, (250_000, 1))).u[:4])
+        assert_orthonormal(500 * svd(np.repeat(rows, 250_000, axis=0)).u[::250_000])
 
 
 @pytest.mark.parametrize("shape", [(20_000, 6), (6, 20_000), (40, 30)])

@@ -55,8 +55,12 @@ class Blocked(Factors):
             rounding = EPS * (1000 + np.sqrt(self._source.shape[0])) * d[0]
             rank = min(count, int((d > rounding).sum()))
             weights, magnified = self._small.right(rank) / d[:rank], d[0] / d[:rank]
-        # The roundoffs that a product gathers, and those that a cross-product does.
-        errors = EPS * (10 * magnified + 100 * triangle.magnification(weights) ** 2)
+        # A product gathers few roundoffs. The long sums of a QR or a cross-product gather many on
+        # repeated values.
+        if triangle.sizes is None:
+            errors = EPS * 500 * magnified
+        else:
+            errors = EPS * (10 * magnified + 100 * triangle.magnification(weights) ** 2)
         return weights, float(errors.max(initial=0.0))
 
 

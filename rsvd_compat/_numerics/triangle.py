@@ -19,8 +19,8 @@ from .flaws import check_scale
 from .moments import merge_moments, piece_moments
 from .view import View
 
-# The promise is 1e-10. A cross-product gathers about 10 roundoffs, and up to 60 on data with few
-# distinct values; times the square of this, that is 7e-11 in a variance.
+# The promise is 1e-10. A cross-product gathers about 10 roundoffs, and up to 100 on repeated
+# values; times the square of this, that is 1e-10 in a variance and half that in its root.
 MAX_GROWTH = 100.0
 
 _USUAL_SIZES = (1e-280, 1e290)
@@ -42,8 +42,7 @@ class Triangle:
 
     def magnification(self, weights: Array) -> Reals:
         """For each unit vector `view @ weights`, the root of the roundoffs in its squared norm."""
-        if self.sizes is None:
-            return np.zeros(weights.shape[1])
+        assert self.sizes is not None
         if self.summed:
             weights = weights - weights[-1]
         return column_norms(self.sizes[:, None] * weights)
