@@ -79,15 +79,9 @@ class Prcomp(RList):
                     RDifferenceWarning,
                 )
         importance = np.stack([sdev, r_round(shares, 5), r_round(shares.cumsum(), 5)])
-        kept = list(
-            getattr(self.rotation, "colnames", None) or numbered("PC", self.rotation.shape[1])
-        )
-        result = PrcompSummary(
-            **{
-                **self,
-                "importance": named(importance, IMPORTANCE, kept + [""] * (len(sdev) - len(kept))),
-            }
-        )
+        kept = getattr(self.rotation, "colnames", None) or numbered("PC", self.rotation.shape[1])
+        result = PrcompSummary(**dict(self))
+        result.importance = named(importance, IMPORTANCE, [*kept, *[""] * (len(sdev) - len(kept))])
         result._formula, result._r_predicts_otherwise = self._formula, self._r_predicts_otherwise
         return result
 

@@ -75,7 +75,9 @@ def decompose(
     if not isinstance(scale, bool):
         check_scale(scale)
     blocked = None
-    if max(count, width) ** 2 >= BLOCKED_ELEMENTS or source.is_lazy:
+    if (
+        max(count, width) ** 2 >= BLOCKED_ELEMENTS or source.is_lazy
+    ):  # Spares small calls the checks.
         blocked = _in_blocks(source, center, scale, nu, nv)
     result = blocked or _in_memory(source, center, scale, nu, nv)
     if result.factors.doubt and nu + nv and can_replay(source.shape, source.dtype):
@@ -97,18 +99,15 @@ def _in_blocks(
         return None
     if _suits_blocks(source):
         return _tall(source, center, scale, nu + nv > 0)
-    return (
-        _wide(source, center, scale, nu + nv > 0)
-        if _suits_blocks(source, transposed=True)
-        else None
-    )
+    if _suits_blocks(source, transposed=True):
+        return _wide(source, center, scale, nu + nv > 0)
+    return None
 
 
 def _suits_blocks(source: Source, transposed: bool = False) -> bool:
     long, short = source.shape[::-1] if transposed else source.shape
-    if source.is_lazy or not (
-        source.in_memory or source.size * source.dtype.itemsize <= GATHER_LIMIT
-    ):
+    can_copy = source.in_memory or source.size * source.dtype.itemsize <= GATHER_LIMIT
+    if source.is_lazy or not can_copy:
         return long > short > 0 and takes_qr_first(long, short, source.dtype)
     return long >= BLOCKED_RATIO * short and long * short >= BLOCKED_ELEMENTS
 
@@ -124,7 +123,7 @@ def _tall(
         if not _suits_blocks(source):  # A lazy frame's length is known only now.
             return None
         if triangle is None:
-            _statistics(source, center, scale)
+            _statistics(source, center, scale)  # As in R, a constant column is reported first.
             check_finite(source)
             return None
         factors = Blocked(source, triangle, _triangle_solver(source.shape, vectors))
@@ -164,7 +163,7 @@ def _in_memory(
     a = view.copy(local, by_column=not is_wide)
     if np.count_nonzero(np.isfinite(a)) < a.size:
         check_finite(local)
-        check_finite(ArraySource(a))
+        check_finite(ArraySource(a))  # Centring or scaling overflowed.
     vectors, full = nu + nv > 0, max(nu, nv) > size
     is_small = size <= LEAF_SIZE and a.size <= DRIVER_ELEMENTS
     factors: Factors
