@@ -39,6 +39,8 @@ class Case:
     r_setup: str = ""
     prepare: Callable | None = None
     """Makes a first argument for `ours` and the peers, outside the timing."""
+    undetermined: tuple[int, ...] = ()
+    """The components whose signs R does not determine."""
     floor_columns: int | None = None
     """For a floor of `syrk` plus `gemm`: the columns of the product."""
 
@@ -247,12 +249,17 @@ CASES = [
     prcomp_case("small", 50, 4, r_setup="x <- as.data.frame(x)"),
     svd_case(50, 4, group="small"),
     # Either side of each switch between routes.
-    *(prcomp_case("switch", *shape) for shape in [(400, 10), (401, 10), (4_999, 20), (5_000, 20)]),
+    *(
+        prcomp_case("switch", *shape)
+        for shape in [(2_000, 10), (2_001, 10), (4_999, 20), (5_000, 20)]
+    ),
     *(
         prcomp_case("switch", *shape)
         for shape in [(1_199, 300), (1_200, 300), (549, 300), (550, 300)]
     ),
-    *(prcomp_case("switch", n, 15, data="duplicate column") for n in (100_000, 100_001)),
+    prcomp_case("switch", 100_000, 15, data="duplicate column"),
+    # Too large to replay, and nudging this input's last bits flips PC4 in R itself.
+    prcomp_case("switch", 100_001, 15, data="duplicate column", undetermined=(3,)),
     *transform_cases(1_000_000, 20),
     *transform_cases(200, 50_000),
     *around_cases(500_000, 40),

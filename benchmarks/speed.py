@@ -59,8 +59,10 @@ def run_r(rscript, case, x, budget):
     return seconds.real, peak.real, np.reshape(digest, (-1, int(width.real)))
 
 
-def agrees(digest, expected):
+def agrees(case, digest, expected):
     """Signs count. The tolerance allows for the nearly tied components of noisy data."""
+    for j in case.undetermined:  # The first row is the standard deviations.
+        digest[1:, j] *= np.sign((digest[1:, j] @ expected[1:, j]).real)
     return bool((np.abs(digest - expected) <= 1e-7 * np.abs(expected).max(axis=0)).all())
 
 
@@ -83,6 +85,10 @@ def route(case, x):
     return type(getattr(factors, "_inner", factors)).__name__
 
 
+def milliseconds(seconds):
+    return f"{1e3 * seconds:,.0f}" if seconds >= 0.1 else f"{1e3 * seconds:.3g}"
+
+
 def measure(case, arguments):
     x = make_data(case.data, *case.shape)
     budget = arguments.seconds
@@ -98,14 +104,15 @@ def measure(case, arguments):
         result, megabytes = with_extra_memory(call)
         digest, extra = case.digest(result), max(extra, megabytes)
         del result, call
-        if not agrees(digest, expected) and verdict == "yes":
+        if not agrees(case, digest, expected) and verdict == "yes":
             # The timed R has signs of its own, so the reference has the last word.
             expected, verdict = run_r(arguments.reference, case, x, 0)[2], "with the reference"
-        verdict = verdict if agrees(digest, expected) else "NO"
+        verdict = verdict if agrees(case, digest, expected) else "NO"
 
     def ratios(other):
         low, high = other / max(seconds.values()), other / min(seconds.values())
-        return f"{low:.1f}x" if f"{low:.1f}" == f"{high:.1f}" else f"{low:.1f}-{high:.1f}x"
+        texts = [f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}" for ratio in (low, high)]
+        return "-".join(dict.fromkeys(texts)) + "x"
 
     first = HOLDERS[case.holders[0]](x)
     peers = [
@@ -119,13 +126,13 @@ def measure(case, arguments):
     return [
         case.work,
         "{:,} x {:,}".format(*case.shape) if x.size > 1 else "",
-        " / ".join(f"{1e3 * seconds[name]:.3g}" if name in seconds else "-" for name in HOLDERS),
-        f"{1e3 * r_seconds:.4g}",
+        " / ".join(milliseconds(seconds[name]) if name in seconds else "-" for name in HOLDERS),
+        milliseconds(r_seconds),
         ratios(r_seconds),
         ", ".join(peers),
         floor,
         f"{extra:.0f} ({r_peak:.0f})",
-        verdict,
+        verdict + "".join(f", but for PC{j + 1}'s sign" for j in case.undetermined),
     ]
 
 
@@ -143,7 +150,7 @@ def main():
     for case in CASES:
         if re.search(arguments.pattern, "{} {} {} x {}".format(case.group, case.work, *case.shape)):
             row = measure(case, arguments)
-            disagreements += row[-1] == "NO"
+            disagreements += row[-1].startswith("NO")
             print("| " + " | ".join(row) + " |", flush=True)
     sys.exit(f"{disagreements} answers disagree with R" if disagreements else 0)
 

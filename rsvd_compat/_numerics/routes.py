@@ -37,7 +37,7 @@ from .view import View
 # Where the routes on either side take about the same time.
 BLOCKED_ELEMENTS = 100_000
 BLOCKED_RATIO = 4
-DRIVER_ELEMENTS = 4_000
+DRIVER_ELEMENTS = 20_000
 
 # The p x p matrices alive at once while a triangle is decomposed.
 _SQUARES = 8
