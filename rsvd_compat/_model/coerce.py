@@ -25,7 +25,6 @@ class Matrix:
     rownames: Labels | None = None
     colnames: Labels | None = None
     is_vector: bool = False
-    is_frame: bool = False
     holder: Any = None
     """The pandas object or Dask frame that the numbers came from."""
 
@@ -98,11 +97,11 @@ def _convert(x: Any) -> Matrix:
         return _from_array(x)
     if is_a(x, "pandas", "DataFrame"):
         names = row_names(x.index), Labels(x.columns)
-        return Matrix(pandas_source(x), *names, is_frame=True, holder=x)
+        return Matrix(pandas_source(x), *names, holder=x)
     if is_a(x, "pandas", "Series"):
         return Matrix(_one_column(pandas_numbers(x)), row_names(x.index), is_vector=True, holder=x)
     if is_a(x, "polars", "DataFrame"):
-        return Matrix(polars_source(x), None, Labels(x.columns), is_frame=True)
+        return Matrix(polars_source(x), None, Labels(x.columns))
     if is_a(x, "polars", "Series"):
         return Matrix(_one_column(polars_numbers(x)), is_vector=True)
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
@@ -113,7 +112,7 @@ def _convert(x: Any) -> Matrix:
 
 
 def _from_dask(x: Any) -> Matrix:
-    from .._numerics.lazy import LazyArraySource, LazyFrameSource
+    from .._numerics.lazy import LazyArraySource, LazySource
 
     if is_a(x, "dask.array", "Array"):
         array_numbers(np.empty(0, x.dtype))
@@ -121,9 +120,9 @@ def _from_dask(x: Any) -> Matrix:
         return Matrix(LazyArraySource(matrix, _read_chunk), is_vector=x.ndim != 2)
     frame = x if is_frame(x) else x.to_frame()
     empty = _convert(frame._meta)
-    source = LazyFrameSource(frame, empty.source.dtype, _read_chunk)
+    source = LazySource(frame.to_delayed(), None, empty.shape[1], empty.source.dtype, _read_chunk)
     if frame is x:
-        return Matrix(source, None, empty.colnames, is_frame=True, holder=frame)
+        return Matrix(source, None, empty.colnames, holder=frame)
     return Matrix(source, is_vector=True, holder=frame)
 
 

@@ -107,13 +107,6 @@ class LazySource(Output):
         ]
 
 
-class LazyFrameSource(LazySource):
-    """A Dask data frame."""
-
-    def __init__(self, frame: Any, dtype: np.dtype[Any], read: Reader) -> None:
-        super().__init__(frame.to_delayed(), None, len(frame.columns), dtype, read)
-
-
 class LazyArraySource(LazySource):
     """A Dask matrix with any chunks."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, Reals, adjoint
+from .arrays import Array, Reals
 from .blas import add_gram, column_sums
 from .blocks import LocalSource, Source
 from .view import View
@@ -43,11 +43,6 @@ class Moments:
         """`mean - origin`, without first rounding the mean."""
         distance: Array = (self.shift - origin) + self.sums / self.count
         return distance
-
-    def cross(self) -> Array:
-        """The whole cross-product about the mean."""
-        whole: Array = self.upper + adjoint(np.triu(self.upper, 1))
-        return whole
 
 
 def piece_moments(piece: LocalSource, start: int, view: View | None = None) -> Moments:

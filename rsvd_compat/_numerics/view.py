@@ -100,8 +100,8 @@ class View(NamedTuple):
         return source.fold(summarise, iadd)
 
     def _finish(self, block: Array, start: int) -> Array:
-        if self.scale is not None:
-            scale = self.scale if len(self.scale) == 1 else self.scale[start : start + len(block)]
+        scale = rows_of(self.scale, start, start + len(block))
+        if scale is not None:
             broadcast(np.divide, block, scale, block)
         if self.summed:
             block[:, -1] = column_sums(block.T)
