@@ -85,7 +85,7 @@ def test_large_frames(shape):
     ):
         fit = prcomp(frame, scale=True, rank=3)
         np.testing.assert_allclose(fit.sdev[:-1], expected.sdev[:-1], rtol=1e-12)
-        np.testing.assert_allclose(fit.x, expected.x, rtol=0, atol=1e-9)
+        np.testing.assert_allclose(fit.x, expected.x, rtol=0, atol=1e-10)
 
 
 MISSING = {

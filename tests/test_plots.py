@@ -92,7 +92,7 @@ def test_biplot_has_rs_geometry(r, arguments):
     places = {name: text.xy for name, text in labels(ax).items()}
     variables = on_second_axes(ax, [*(places[name] for name in FEW.columns), *arrows(ax)])
     drawn = np.vstack([[places[name] for name in FEW.index], variables])
-    np.testing.assert_allclose(drawn, expected[:-2], rtol=1e-8)
+    np.testing.assert_allclose(drawn, expected[:-2], rtol=1e-10)
 
     low, high = expected[-2:]
     limits, margin = np.transpose([ax.get_xlim(), ax.get_ylim()]), 0.04 * (high - low)
@@ -110,8 +110,8 @@ def test_screeplot_has_rs_bars(r, method):
     )
     fit, expected = method(CARS), r(code)
     for ax in (screeplot(fit), plot(fit), fit.plot(), fit.summary().plot(npcs=10)):
-        np.testing.assert_allclose([bar.get_height() for bar in ax.patches], expected, rtol=1e-8)
-    np.testing.assert_allclose(plot(fit, 3, "l").lines[0].get_ydata(), expected[:3], rtol=1e-8)
+        np.testing.assert_allclose([bar.get_height() for bar in ax.patches], expected, rtol=1e-10)
+    np.testing.assert_allclose(plot(fit, 3, "l").lines[0].get_ydata(), expected[:3], rtol=1e-10)
 
 
 @pytest.mark.parametrize("scale", [False, True])

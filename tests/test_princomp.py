@@ -159,7 +159,8 @@ def test_larger_input_at_an_offset(r, shape, cor):
     expected = r(code, x=x, cor=cor)
     assert_matches_r(fit.sdev, expected[0], rtol=1e-12)
     assert_matches_r(fit.loadings[:3], expected[1])
-    np.testing.assert_allclose(fit.scores[-2:], expected[2], atol=1e-8)
+    # R has no offset here, and at ours each mean is rounded by up to 1e-10.
+    np.testing.assert_allclose(fit.scores[-2:], expected[2], rtol=0, atol=1e-9)
 
 
 def test_dependent_columns_have_no_variance_left():

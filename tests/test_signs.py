@@ -86,7 +86,7 @@ def flips_where_r_is_firm(r, name, scale):
     expected, firm = map(np.asarray, r(WIDE_IN_R, x=x, scale=scale))
     ours = np.asarray(prcomp(x, scale=scale).x[:8, :-1])
     signs = np.sign((ours * expected).sum(axis=0))
-    np.testing.assert_allclose(ours * signs, expected, rtol=0, atol=1e-9 * np.abs(expected).max())
+    np.testing.assert_allclose(ours * signs, expected, rtol=0, atol=1e-10 * np.abs(expected).max())
     assert firm.mean() > 0.8
     return np.flatnonzero(firm & (signs < 0)).tolist()
 
@@ -104,7 +104,7 @@ def test_centred_wide_data_has_every_sign(r, name, scale):
     x = WIDE[name](np.random.default_rng(1).standard_normal)
     expected = r("prcomp(x, scale. = scale)$x[1:8, -nrow(x)]", x=x, scale=scale)
     ours = prcomp(x, scale=scale).x[:8, :-1]
-    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-9 * np.abs(expected).max())
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-10 * np.abs(expected).max())
 
 
 def test_wide_signs_need_the_reference_residual(r, monkeypatch):
