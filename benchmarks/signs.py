@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from rsvd_compat import prcomp, svd
-from rsvd_compat._numerics.bidiagonal import excess_tolerance
+from rsvd_compat._numerics.svd.bdsdc import excess_tolerance
 
 SPECTRA = ["noise", "mean 8", "factors", "geometric", "power law", "graded", "counts"]
 FIRST_NUDGES, FURTHER_NUDGES = 2, 60

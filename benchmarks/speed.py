@@ -15,7 +15,7 @@ from cases import CASES, HOLDERS, make_data
 from scipy.linalg import blas
 
 from rsvd_compat._model.coerce import as_matrix
-from rsvd_compat._numerics.routes import decompose
+from rsvd_compat._numerics.svd.routes import decompose
 
 # An idle OpenBLAS thread spins for a while, and would slow whoever is timed next.
 SETTLE_SECONDS = 0.2

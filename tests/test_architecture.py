@@ -15,7 +15,7 @@ ROOT = Path(rsvd_compat.__file__).parent
 LAYERS = {"_numerics": 0, "_model": 1, "_functions": 2, "datasets": 2}
 TOP = 3
 # `fit.plot()` is part of the interface, so it reaches up when it is called.
-REACHES_UP = {("_functions.prcomp", "_plots"), ("_functions.princomp", "_plots")}
+REACHES_UP = {("_functions.helpers.fits", "_plots")}
 
 
 def modules():
@@ -45,7 +45,7 @@ def layer(module):
 
 
 def test_imports_point_down_the_layers():
-    assert "_numerics.routes" in GRAPH["_functions.svd"]
+    assert "_numerics.svd.routes" in GRAPH["_functions.svd"]
     assert [
         (name, used) for name in GRAPH for used in GRAPH[name] if layer(used) > layer(name)
     ] == []

@@ -7,18 +7,18 @@ import numpy as np
 
 from .._model.arguments import choice
 from .._model.coerce import Matrix, as_real_matrix, name_column, name_columns
-from .._model.diagnose import Diagnosing
+from .._model.diagnose import r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._numerics.arrays import REAL, Array, Reals
-from .._numerics.blocks import ArraySource
-from .._numerics.covariance.kendall import kendall
-from .._numerics.covariance.pairwise import pairwise_pearson
-from .._numerics.covariance.pearson import pearson
-from .._numerics.covariance.ranks import spearman
-from .._numerics.covariance.result import Covariance
-from .._numerics.memory import reserve
+from .._numerics.sources.base import ArraySource
+from .._numerics.sources.memory import check_fits_in_memory
+from .._numerics.stats.covariance import Covariance
+from .._numerics.stats.kendall import kendall
+from .._numerics.stats.pairwise import pairwise_pearson
+from .._numerics.stats.pearson import pearson
+from .._numerics.stats.ranks import spearman
 
 Association: TypeAlias = NamedArray | Any
 """A matrix, or a float for two vectors; `Any` spares callers from narrowing the type."""
@@ -98,8 +98,10 @@ def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) 
         for matrix in filter(None, (left, right)):
             matrix.source.count_rows()
     _check_sizes(left, right, use, method, correlate)
-    with Diagnosing(left):
-        reserve((left.shape[1], (right or left).shape[1]), REAL, "the result", copies=2)
+    with r_errors(left):
+        check_fits_in_memory(
+            (left.shape[1], (right or left).shape[1]), REAL, "the result", copies=2
+        )
         if use == "pairwise.complete.obs":
             values = _pairwise(left, right, method, correlate)
         elif use in ("complete.obs", "na.or.complete"):

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from .._model.arguments import flag
 from .._model.coerce import Matrix, as_matrix
-from .._model.diagnose import NOT_FINITE, Diagnosing
+from .._model.diagnose import NOT_FINITE, r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.rlist import RList
 from .._numerics.arrays import EPS, Array, adjoint
-from .._numerics.covariance.eigen import general_eigen, hermitian_eigen, hermitian_eigenvalues
-from .._numerics.flaws import check_finite
+from .._numerics.checks import check_finite
+from .._numerics.eigen.solvers import general_eigen, hermitian_eigen, hermitian_eigenvalues
 
 _SYMMETRY_TOLERANCE = 200 * EPS
 _MATERIAL_ASYMMETRY = 1e-12
@@ -74,7 +74,7 @@ def eigen(
     """
     only_values = flag(only_values, "only.values")
     matrix = as_matrix(x, not_numeric=NOT_FINITE)
-    with Diagnosing(matrix):
+    with r_errors(matrix):
         a = finite_square(matrix)
         if not (_is_symmetric(a) if symmetric is None else flag(symmetric, "symmetric")):
             values, vectors = general_eigen(a, only_values=only_values)
@@ -86,7 +86,7 @@ def eigen(
 
 
 def finite_square(matrix: Matrix) -> Array:
-    """The values of a matrix that has an eigendecomposition. Call it while `Diagnosing`."""
+    """The values of a matrix that has an eigendecomposition. Call it inside `r_errors`."""
     matrix.source.count_rows()
     rows, columns = matrix.shape
     if rows != columns:

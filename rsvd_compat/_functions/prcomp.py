@@ -1,39 +1,37 @@
 """R's `prcomp`, with its `print`, `summary` and `predict`."""
 
 import sys
-from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
+from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._model.arguments import Default, describe, either_spelling, flag, number
 from .._model.coerce import Matrix, as_matrix, name_column
-from .._model.diagnose import NOT_FINITE, Diagnosing
+from .._model.diagnose import NOT_FINITE, r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
-from .._model.formula import model_matrix
 from .._model.labels import numbered
 from .._model.named import NamedArray, named
 from .._model.numbers import r_round
 from .._model.outputs import with_row_names
 from .._model.printing import format_value
-from .._model.rlist import RList
 from .._numerics.arrays import shares_of_squares
-from .._numerics.memory import reserve
-from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula
-from .projection import project
+from .._numerics.sources.memory import check_fits_in_memory
+from .helpers.fits import IMPORTANCE, NA_OMIT, PcaFit, fit_formula, takes_formula
+from .helpers.projection import project
 from .scale import ColumnArgument, warn_if_r_misjudges
 from .svd import decompose_like_r
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _FALSE: Any = Default(False)
 _NONE: Any = Default(None)
 _DROP_ROWS = 'to drop incomplete rows, use .dropna() or prcomp("~ .", data=frame)'
 
 
-class Prcomp(RList):
-    """A principal component analysis. `center` and `scale` are False if unused."""
+class Prcomp(PcaFit):
+    """A principal component analysis. `center` and `scale` are False if unused.
+
+    Only a truncated fit has `totalvar`, the variance of all components together.
+    """
 
     _r_class: ClassVar[tuple[str, ...]] = ("prcomp",)
     sdev: NDArray[np.float64]
@@ -41,9 +39,10 @@ class Prcomp(RList):
     center: NamedArray | Any
     scale: NamedArray | Any
     x: NamedArray
+    totalvar: float | None
     call: str | None
     na_action: Any
-    _formula: str | None = None
+    _scores_field = "x"
     _r_predicts_otherwise: str | None = None
 
     def __str__(self) -> str:
@@ -71,7 +70,7 @@ class Prcomp(RList):
     def summary(self) -> "PrcompSummary":
         """The fit with each component's share of the variance. See `rsvd_compat.summary`."""
         sdev = np.asarray(self.sdev)
-        shares = shares_of_squares(sdev)
+        shares = shares_of_squares(sdev) if self.totalvar is None else sdev**2 / self.totalvar
         with np.errstate(all="ignore"):
             if sdev.max() > 0 and not 1e-314 < np.square(sdev).sum() < np.inf:
                 warn(
@@ -80,16 +79,8 @@ class Prcomp(RList):
                 )
         importance = np.stack([sdev, r_round(shares, 5), r_round(shares.cumsum(), 5)])
         kept = getattr(self.rotation, "colnames", None) or numbered("PC", self.rotation.shape[1])
-        result = PrcompSummary(**dict(self))
-        result.importance = named(importance, IMPORTANCE, [*kept, *[""] * (len(sdev) - len(kept))])
-        result._formula, result._r_predicts_otherwise = self._formula, self._r_predicts_otherwise
-        return result
-
-    def plot(self, **options: Any) -> "Axes":
-        """The scree plot. See `rsvd_compat.screeplot`."""
-        from .._plots import plot
-
-        return plot(self, **options)
+        components = [*kept, *[""] * (len(sdev) - len(kept))]
+        return PrcompSummary._extending(self, importance=named(importance, IMPORTANCE, components))
 
 
 class PrcompSummary(Prcomp):
@@ -152,22 +143,16 @@ def prcomp(
     -0.5358995 -0.4181809
     """
     scale, rank = either_spelling("scale", scale_, scale), either_spelling("rank", rank_, rank)
-    if not isinstance(x, str):
-        if data is not None or subset is not None or na_action is not NA_OMIT:
-            raise TypeError(f"'data', 'subset' and 'na_action' need a formula: {_DROP_ROWS}")
-        fit = _fit(as_matrix(x), retx, center, scale, tol, rank)
-        fit._r_predicts_otherwise = _stale_in_r(x, fit)
-        return fit
 
-    action = "na.omit" if na_action is NA_OMIT else na_action
-    model = model_matrix(x, data, subset=subset, na_action=action)
-    fit = _fit(as_matrix(model.data), retx, center, scale, tol, rank)
-    if fit.x is not None:
-        fit.x = model.restore_rows(fit.x)
-    fit.call = deparse_call(
-        "prcomp", {"formula": model.formula, **formula_texts(data, subset, na_action)}
-    )
-    fit.na_action, fit._formula = model.na_action, model.formula
+    def fit_matrix(values: object) -> Prcomp:
+        return _fit(as_matrix(values), retx, center, scale, tol, rank)
+
+    if isinstance(x, str):
+        return fit_formula(fit_matrix, x, data, subset, na_action)
+    if data is not None or subset is not None or na_action is not NA_OMIT:
+        raise TypeError(f"'data', 'subset' and 'na_action' need a formula: {_DROP_ROWS}")
+    fit = fit_matrix(x)
+    fit._r_predicts_otherwise = _stale_in_r(x, fit)
     return fit
 
 
@@ -177,10 +162,10 @@ def _fit(
     centering, scaling = _finite(center, "center", matrix), _finite(scale, "scale", matrix)
     retx = flag(retx, "retx")
     limit, cutoff = _rank_limit(rank), None if tol is None else number(tol, "tol")
-    with Diagnosing(matrix, way_out=_DROP_ROWS):
+    with r_errors(matrix, way_out=_DROP_ROWS):
         most = min(limit, *matrix.shape)
         if retx and cutoff is None and not matrix.source.is_lazy:
-            reserve((matrix.shape[0], most), matrix.source.dtype, "the scores")
+            check_fits_in_memory((matrix.shape[0], most), matrix.source.dtype, "the scores")
         svd = decompose_like_r(matrix, centering.value, scaling.value, nu=0, nv=most)
         sdev = svd.factors.d / max(matrix.shape[0] - 1, 1) ** 0.5
         kept = min(limit, len(sdev) if cutoff is None else int((sdev > sdev[0] * cutoff).sum()))
@@ -188,7 +173,7 @@ def _fit(
             raise RError(
                 f"'tol' leaves no component: none has sdev above {cutoff:g} times the first"
             )
-        reserve((matrix.shape[1], kept), matrix.source.dtype, "the rotation")
+        check_fits_in_memory((matrix.shape[1], kept), matrix.source.dtype, "the rotation")
         rotation = np.asarray(svd.factors.right(kept))
         scores = svd.scores(rotation) if retx else None
         if scaling.value is True:

@@ -2,40 +2,35 @@
 
 import re
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .._model.arguments import flag, number
 from .._model.coerce import Matrix, name_column
-from .._model.diagnose import Diagnosing
+from .._model.diagnose import r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
-from .._model.formula import model_matrix
 from .._model.labels import numbered
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._model.numbers import format_numbers
 from .._model.outputs import with_row_names
 from .._model.printing import format_matrix, format_value
-from .._model.rlist import RList
 from .._numerics.arrays import EPS, Reals, shares_of_squares
-from .._numerics.covariance.eigen import hermitian_eigen
-from .._numerics.threads import blas_threads_for
-from .._numerics.view import View
-from .fits import IMPORTANCE, NA_OMIT, deparse_call, formula_texts, takes_formula
+from .._numerics.eigen.solvers import hermitian_eigen
+from .._numerics.sources.standardizer import Standardizer
+from .._numerics.sources.threads import blas_threads_for
+from .helpers.fits import IMPORTANCE, NA_OMIT, PcaFit, deparse_call, fit_formula, takes_formula
+from .helpers.princomp_input import DROP_ROWS, Spread, given_spread, observations, spread_of
+from .helpers.projection import project
 from .loadings import Loadings, as_loadings, format_loadings
-from .princomp_input import DROP_ROWS, Spread, given_spread, observations, spread_of
-from .projection import project
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _THREADED_ORDER = 16  # Below this LAPACK wakes no threads, so there are none to hold.
 _CALL_WIDTH = 60
 _UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | (?:[-+*<>]|[<>=!]=|&&?|\|\|?) |$)", re.DOTALL)
 
 
-class Princomp(RList):
+class Princomp(PcaFit):
     """A principal component analysis of a covariance matrix. What is not known is NA."""
 
     _r_class: ClassVar[tuple[str, ...]] = ("princomp",)
@@ -47,7 +42,7 @@ class Princomp(RList):
     scores: NamedArray
     call: str
     na_action: Any
-    _formula: str | None = None
+    _scores_field = "scores"
 
     def __str__(self) -> str:
         return (
@@ -67,13 +62,7 @@ class Princomp(RList):
         With `loadings` it prints those too, leaving blank the ones smaller than `cutoff`.
         """
         options = {"cutoff": number(cutoff, "cutoff"), "print_loadings": flag(loadings, "loadings")}
-        return PrincompSummary(**{**self, **options}, _formula=self._formula)
-
-    def plot(self, **options: Any) -> "Axes":
-        """The scree plot. See `rsvd_compat.screeplot`."""
-        from .._plots import plot
-
-        return plot(self, **options)
+        return PrincompSummary._extending(self, **options)
 
 
 class PrincompSummary(Princomp):
@@ -145,27 +134,23 @@ def princomp(
     """
     cor, scores, fix_sign = flag(cor, "cor"), flag(scores, "scores"), flag(fix_sign, "fix_sign")
     texts = {
-        **formula_texts(data, subset, na_action),
         "cor": cor and "TRUE",
         "scores": not scores and "FALSE",
         "covmat": covmat is not None and "covmat",
-        "fix_sign": not fix_sign and "FALSE",
     }
-    if not isinstance(x, str):
-        if data is not None or na_action is not NA_OMIT:
-            raise TypeError(f"'data' and 'na_action' need a formula: {DROP_ROWS}")
-        fit = _fit(None if x is None else observations(x, subset), covmat, cor, scores, fix_sign)
-        in_order = {name: texts[name] for name in ("cor", "scores", "covmat", "subset", "fix_sign")}
-        fit.call = deparse_call("princomp", {"x": x is not None and "x", **in_order})
-        return fit
+    sign_text = not fix_sign and "FALSE"
 
-    action = "na.omit" if na_action is NA_OMIT else na_action
-    model = model_matrix(x, data, subset=subset, na_action=action)
-    fit = _fit(observations(model.data, None), covmat, cor, scores, fix_sign)
-    if fit.scores is not None:
-        fit.scores = model.restore_rows(fit.scores)
-    fit.call = deparse_call("princomp", {"formula": model.formula, **texts})
-    fit.na_action, fit._formula = model.na_action, model.formula
+    def fit_matrix(values: object, rows: object = None) -> Princomp:
+        matrix = None if values is None else observations(values, rows)
+        return _fit(matrix, covmat, cor, scores, fix_sign)
+
+    if isinstance(x, str):
+        return fit_formula(fit_matrix, x, data, subset, na_action, **texts, fix_sign=sign_text)
+    if data is not None or na_action is not NA_OMIT:
+        raise TypeError(f"'data' and 'na_action' need a formula: {DROP_ROWS}")
+    fit = fit_matrix(x, subset)
+    later = {"subset": subset is not None and "subset", "fix_sign": sign_text}
+    fit.call = deparse_call("princomp", {"x": x is not None and "x", **texts, **later})
     return fit
 
 
@@ -195,8 +180,8 @@ def _fit(
         n_obs=spread.covariance.count,
     )
     if scores and matrix and spread.center is not None:
-        with Diagnosing(matrix):
-            view = View.of_columns(np.asarray(spread.center), scale)
+        with r_errors(matrix):
+            view = Standardizer.of_columns(np.asarray(spread.center), scale)
             fit.scores = with_row_names(
                 view.times(matrix.source, vectors).array, matrix, components
             )

@@ -10,9 +10,9 @@ from .._model.labels import Labels
 from .._model.named import NamedArray, named
 from .._model.outputs import with_row_names
 from .._numerics.arrays import Array, adjoint, shares_of_squares
-from .._numerics.blas import multiply
-from .._numerics.blocks import LocalSource
-from .components import Components, Fit, component_count
+from .._numerics.lapack.blas import multiply
+from .._numerics.sources.base import LocalSource
+from .helpers.components import Components, Fit, component_count
 from .princomp import Princomp
 from .svd import LaSvd, Svd
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from .._model.coerce import Matrix, as_matrix, name_column
-from .._model.diagnose import Diagnosing
+from .._model.diagnose import r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.labels import Labels
 from .._model.named import NamedArray, named
 from .._model.outputs import mark_missing, missing_cells
 from .._numerics.arrays import Array, are_safe_squares
-from .._numerics.columns import Statistic, column_statistics
-from .._numerics.view import View
+from .._numerics.sources.standardizer import Standardizer
+from .._numerics.stats.columns import Statistic, column_statistics
 
 # R squares without rescaling: above this the sum overflows, and below it digits are lost.
 _R_LARGEST_NORM, _R_SMALLEST_SCALE = 2.0**512, 1e-157
@@ -47,9 +47,9 @@ def scale(x: object, center: object = True, scale: object = True) -> NamedArray:
         ColumnArgument(center, "center", matrix),
         ColumnArgument(scale, "scale", matrix),
     )
-    with Diagnosing(matrix):
+    with r_errors(matrix):
         means, spreads = column_statistics(matrix.source, centering.value, scaling.value)
-        values = np.asarray(View.of_columns(means, spreads).whole(matrix.source).array)
+        values = np.asarray(Standardizer.of_columns(means, spreads).whole(matrix.source).array)
         mark_missing(values, missing_cells(values, matrix))
         if scaling.value is True:
             warn_if_r_misjudges(matrix, means if centering.value is True else None, spreads)

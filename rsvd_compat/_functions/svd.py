@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from .._model.arguments import flag, number
 from .._model.coerce import Matrix, as_matrix
-from .._model.diagnose import NOT_FINITE, Diagnosing
+from .._model.diagnose import NOT_FINITE, r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.rlist import RList
 from .._numerics.arrays import adjoint
-from .._numerics.bidiagonal import rotates_like_reference
-from .._numerics.columns import Statistic
-from .._numerics.factors import Doubt
-from .._numerics.routes import Decomposition, decompose
+from .._numerics.stats.columns import Statistic
+from .._numerics.svd.bdsdc import rotates_like_reference
+from .._numerics.svd.factors import SignRisk
+from .._numerics.svd.routes import Decomposition, decompose
 
 
 class Svd(RList):
@@ -86,7 +86,7 @@ def decompose_like_r(
 ) -> Decomposition:
     """`decompose`, with a warning if the signs are not R's."""
     decomposition = decompose(matrix.source, center, scale, nu=nu, nv=nv)
-    if Doubt.NOT_CONVERGED in decomposition.factors.doubt:
+    if SignRisk.NOT_CONVERGED in decomposition.factors.risk:
         warn(
             "LAPACK's divide and conquer did not converge, where R stops with an error; "
             "QR iteration was used, so the signs may not be R's",
@@ -103,7 +103,7 @@ def decompose_like_r(
 
 def _singular(matrix: Matrix, nu: float | None, nv: float | None) -> tuple[Any, Any, Any]:
     wanted_u, wanted_v = _count(nu, "nu"), _count(nv, "nv")
-    with Diagnosing(matrix):
+    with r_errors(matrix):
         left, right = _clamp(wanted_u, wanted_v, *matrix.shape)
         factors = decompose_like_r(matrix, nu=left, nv=right).factors
         left, right = _clamp(wanted_u, wanted_v, *matrix.shape)

@@ -10,7 +10,7 @@ from .._model.errors import RError
 from .._model.holders import familiar, is_a
 from .._model.labels import Labels, numbered
 from .._numerics.arrays import shares_of_squares
-from .components import computed
+from .helpers.components import computed
 from .prcomp import Prcomp
 from .svd import Svd
 

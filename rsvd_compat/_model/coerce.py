@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._numerics.arrays import Array
-from .._numerics.blocks import ArraySource, LocalSource, Source
-from .._numerics.sources import SparseSource
+from .._numerics.sources.base import ArraySource, LocalSource, Source
+from .._numerics.sources.local import SparseSource
 from .cells import NotNumericError, array_numbers, pandas_numbers, polars_numbers
 from .errors import RError
 from .frames import pandas_source, polars_source
@@ -112,7 +112,7 @@ def _convert(x: Any) -> Matrix:
 
 
 def _from_dask(x: Any) -> Matrix:
-    from .._numerics.lazy import LazyArraySource, LazySource
+    from .._numerics.sources.dask import LazyArraySource, LazySource
 
     if is_a(x, "dask.array", "Array"):
         array_numbers(np.empty(0, x.dtype))

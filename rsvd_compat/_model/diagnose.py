@@ -4,8 +4,8 @@ from types import TracebackType
 
 import numpy as np
 
-from .._numerics.flaws import EmptyError, NotFiniteError, ZeroScaleError
-from .._numerics.memory import TooLargeError
+from .._numerics.checks import EmptyError, NotFiniteError, ZeroScaleError
+from .._numerics.sources.memory import TooLargeError
 from .coerce import Matrix, name_column, name_columns
 from .errors import RError
 from .missing import is_na
@@ -17,7 +17,7 @@ class RMemoryError(RError, MemoryError):
     """A request that cannot fit in memory, refused before anything was allocated."""
 
 
-class Diagnosing:
+class r_errors:
     """A context for numerics on `matrix`: their errors become R's, and NumPy's warnings are off.
 
     Like R, the numerics let NaN and infinity pass through arithmetic and look at the result.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._numerics.arrays import Array
-from .._numerics.blocks import BLOCK_ELEMENTS, ArraySource, LocalSource
-from .._numerics.sources import ColumnsSource
+from .._numerics.sources.base import BLOCK_ELEMENTS, ArraySource, LocalSource
+from .._numerics.sources.local import ColumnsSource
 from .cells import NUMERIC_KINDS, NotNumericError, pandas_numbers, polars_numbers
 
 

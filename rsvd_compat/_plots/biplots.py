@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._functions.components import Components, Fit, computed
+from .._functions.helpers.components import Components, Fit, computed
 from .._functions.princomp import Princomp
 from .._model.arguments import describe, flag, number
 from .._model.coerce import as_matrix

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._functions.components import Components
+from .._functions.helpers.components import Components
 from .._model.arguments import describe
 from .._model.errors import RError, warn
 from .canvas import Points

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._functions.components import Components, Fit, component_count
+from .._functions.helpers.components import Components, Fit, component_count
 from .._functions.reconstruct import reconstruct
 from .._model.errors import RError
 from .canvas import (

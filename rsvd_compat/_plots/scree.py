@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._functions.components import Components, Fit, component_count
+from .._functions.helpers.components import Components, Fit, component_count
 from .._model.arguments import choice
 from .._model.errors import RError
 from .canvas import AS_TYPED, axes_or_new, check_colours, set_titles

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from .._numerics.arrays import EPS
 from ._angles import PARALLEL, cosines, phases
 from ._findings import Findings, components, largest
-from ._floors import FLOOR
 from ._layout import Layout, layout_of
 from ._operands import Record, Table
 from ._spectrum import TIED, Spectrum
+from ._tolerances import FLOOR
 
 _MOST_OBLIQUE = 1e3
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from ._findings import largest
-from ._floors import FLOOR
+from ._tolerances import FLOOR
 
 # Values this close, relative to the largest, are tied: rounding decides R's vectors for them.
 TIED = 1e-11

@@ -7,9 +7,9 @@ import numpy as np
 from ._angles import PARALLEL, cosines, phases
 from ._components import check_components
 from ._findings import Findings, largest
-from ._floors import field_floor, plain_floor, scaled_center_floor
 from ._layout import in_step, layout_of
 from ._operands import Operand, Record, Table
+from ._tolerances import field_floor, plain_floor, scaled_center_floor
 
 # Picked out of a fit without its vectors, these are still no components to be flipped.
 _UNSIGNED = {"d", "sdev", "values", "center", "scale"}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._numerics.arrays import REAL, Array
-from ..._numerics.memory import TooLargeError, reserve
+from ..._numerics.sources.memory import TooLargeError, check_fits_in_memory
 from ..cells import NotNumericError
 from .elementwise import FALSE, TRUE, Value
 from .evaluate import Evaluator
@@ -124,7 +124,7 @@ class Design:
         if not width:
             return []
         try:
-            reserve((self._table.count, width), REAL, "the interactions", copies=2)
+            check_fits_in_memory((self._table.count, width), REAL, "the interactions", copies=2)
         except TooLargeError as error:
             raise self._terms.start.error(f"cannot allocate vector: {error.reason}") from None
         numbers = np.ones((self._table.count, width), order="F")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._numerics.arrays import Array
-from ..._numerics.blocks import ArraySource
+from ..._numerics.sources.base import ArraySource
 from ..arguments import describe
 from ..cells import NotNumericError, array_numbers, pandas_numbers, polars_numbers
 from ..coerce import as_matrix, column_names, row_names

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._numerics.blocks import ArraySource
-from ..._numerics.columns import Statistic, column_statistics
+from ..._numerics.sources.base import ArraySource
+from ..._numerics.stats.columns import Statistic, column_statistics
 from ..errors import RError
 from ..missing import NA
 from .elementwise import FALSE, TRUE, Doubles, Value, scalar

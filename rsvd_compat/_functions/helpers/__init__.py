@@ -1,0 +1,1 @@
+"""What several R functions share. Nothing here is itself an R function."""

@@ -1,0 +1,1 @@
+"""Eigendecompositions in R's order and with R's signs."""

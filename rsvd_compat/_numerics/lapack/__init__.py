@@ -1,0 +1,1 @@
+"""Checked calls into SciPy's BLAS and LAPACK."""

@@ -1,0 +1,147 @@
+"""R's signs where a plain call of LAPACK does not give them."""
+
+import numpy as np
+import pytest
+import scipy.linalg
+from parity import assert_keeps_promise
+from samples import decaying, sample_matrix
+
+from rsvd_compat import RDifferenceWarning, prcomp, svd
+from rsvd_compat._functions import svd as svd_module
+from rsvd_compat._numerics.reference import householder as replay
+from rsvd_compat._numerics.svd import bdsdc as bidiagonal
+from rsvd_compat._numerics.svd import gesdd as dense
+from rsvd_compat._numerics.svd import last_pivot as residual
+from rsvd_compat.testing import assert_matches_r, compare
+
+# On OpenBLAS 0.3.34, SciPy's own SVD of each of these has a component flipped against R.
+DEFLATING = {
+    "blocked tall": (3000, 50, 1),
+    "blocked wide": (50, 3000, 4),
+    "QR first": (200, 50, 3),
+    "LQ first": (50, 200, 1),
+    "upper bidiagonal": (60, 50, 0),
+    "lower bidiagonal": (50, 60, 1),
+    "three levels": (140, 120, 0),
+    "complex blocked": (3000, 50, 1, True),
+    "complex QR first": (200, 50, 0, True),
+    "complex lower bidiagonal": (50, 60, 3, True),
+}
+
+
+def short_side(x):
+    counts = (0, 12) if len(x) >= x.shape[1] else (12, 0)
+    return svd(x, *counts), "svd(x, {}, {})".format(*counts)
+
+
+@pytest.mark.parametrize("case", DEFLATING.values(), ids=DEFLATING)
+def test_signs_do_not_follow_the_deflation_tolerance(r, case, monkeypatch):
+    x = decaying(*case)
+    ours, code = short_side(x)
+    expected = r(code, x=x)
+    assert_keeps_promise(ours, expected)
+
+    # The case has teeth: at a newer LAPACK's tolerance, left unrepaired, it fails.
+    unrepaired = bidiagonal.excess_tolerance() / 8
+    monkeypatch.setattr(bidiagonal, "excess_tolerance", lambda: unrepaired)
+    assert compare(short_side(x)[0], expected).flipped
+
+
+@pytest.mark.parametrize(
+    "diagonal",
+    [[1.0] * 30, [-1.0, 2, 1] * 10, [*range(1, 30), -40.0], [0.0] * 30],
+    ids=["identity", "ties", "negative last", "zero"],
+)
+def test_diagonal_matrices_give_exactly_r_vectors(r, diagonal):
+    ours, expected = svd(np.diag(diagonal)), r("svd(diag(x))", x=diagonal)
+    for name in ("u", "v"):
+        np.testing.assert_array_equal(ours[name], expected[name])
+
+
+def test_blocks_that_split_off_are_solved_apart(r):
+    x = scipy.linalg.block_diag(decaying(30, 30, 0), [[-2.5]], decaying(28, 28, 1) * 1.01)
+    assert_keeps_promise(svd(x, 0, 20), r("svd(x, 0, 20)", x=x))
+
+
+WIDE = {
+    "mean 8": lambda noise: noise((64, 3000)) + 8,
+    "mean 0": lambda noise: noise((66, 4900)),
+    "counts with exact means": lambda noise: np.round(30 * noise((64, 3900)) + 120),
+    "few rows": lambda noise: noise((20, 20_000)),
+}
+
+
+# The scores, and which components keep their sign in R when only the rounding changes: by a nudge
+# to the input's last bits, or by another order of the columns that have no part in the signs.
+WIDE_IN_R = """
+scores <- function(x) prcomp(x, scale. = scale)$x[1:8, -nrow(x)]
+answer <- scores(x)
+set.seed(1)
+nudged <- function() scores(x * (1 + 2^-52 * sample(-1:1, length(x), TRUE)))
+shuffled <- function() scores(x[, c(1:nrow(x), sample((nrow(x) + 1):ncol(x)))])
+flips <- function(other) rowSums(replicate(10, colSums(answer * other()) < 0))
+list(answer, flips(nudged) + flips(shuffled) == 0)
+"""
+
+
+def flips_where_r_is_firm(r, name, scale):
+    x = WIDE[name](np.random.default_rng(2).standard_normal)
+    expected, firm = map(np.asarray, r(WIDE_IN_R, x=x, scale=scale))
+    ours = np.asarray(prcomp(x, scale=scale).x[:8, :-1])
+    signs = np.sign((ours * expected).sum(axis=0))
+    np.testing.assert_allclose(ours * signs, expected, rtol=0, atol=1e-10 * np.abs(expected).max())
+    assert firm.mean() > 0.8
+    return np.flatnonzero(firm & (signs < 0)).tolist()
+
+
+@pytest.mark.parametrize("scale", [False, True], ids=["centred", "scaled"])
+@pytest.mark.parametrize("name", WIDE)
+def test_centred_wide_data_too_large_to_replay(r, name, scale, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_WORK", 0)
+    assert flips_where_r_is_firm(r, name, scale) == []
+
+
+@pytest.mark.parametrize("scale", [False, True], ids=["centred", "scaled"])
+@pytest.mark.parametrize("name", WIDE)
+def test_centred_wide_data_has_every_sign(r, name, scale):
+    x = WIDE[name](np.random.default_rng(1).standard_normal)
+    expected = r("prcomp(x, scale. = scale)$x[1:8, -nrow(x)]", x=x, scale=scale)
+    ours = prcomp(x, scale=scale).x[:8, :-1]
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-10 * np.abs(expected).max())
+
+
+def test_wide_signs_need_the_reference_residual(r, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_WORK", 0)
+    monkeypatch.setattr(residual, "with_reference_residual", lambda triangle, rows: triangle)
+    assert flips_where_r_is_firm(r, "counts with exact means", scale=True)
+
+
+@pytest.mark.parametrize("columns", [2, 7, 30])
+@pytest.mark.parametrize("beyond", [-1, 0])
+@pytest.mark.parametrize(
+    ("kind", "ratio"), [("plain", 11 / 6), ("complex", 17 / 9), ("complex", 5 / 3)]
+)
+def test_either_side_of_lapack_thresholds(r, kind, ratio, columns, beyond):
+    x = sample_matrix(kind, int(columns * ratio) + beyond, columns)
+    for matrix in (x, x.T):
+        ours, expected = svd(matrix, 2, 3), r("svd(x, 2, 3)", x=matrix)
+        assert_keeps_promise(ours, expected)
+
+
+def test_no_convergence_falls_back_and_warns(r, monkeypatch):
+    def give_up(*arguments):
+        raise bidiagonal.NotConvergedError
+
+    monkeypatch.setattr(dense, "Bidiagonal", give_up)
+    for shape in [(32, 30), (4000, 30)]:
+        x = sample_matrix("plain", *shape)
+        with pytest.warns(RDifferenceWarning, match="did not converge"):
+            ours = svd(x, 0, 3)
+        assert_matches_r(ours, r("svd(x, 0, 3)", x=x), signs="ignore")
+
+
+def test_a_lapack_with_older_rotations_is_not_silent(monkeypatch):
+    assert bidiagonal.rotates_like_reference()
+    monkeypatch.setattr(svd_module, "rotates_like_reference", lambda: False)
+    with pytest.warns(RDifferenceWarning, match="older than 3.10"):
+        svd([[1, 2], [3, 4]])
