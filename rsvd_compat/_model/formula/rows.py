@@ -1,6 +1,5 @@
 """Which rows a formula uses: `subset`, and then `na_action`."""
 
-from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..arguments import describe
 from ..errors import RError
 from ..labels import Labels
+from ..make_names import make_unique
 from ..named import NamedArray, named
 
 NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
@@ -65,7 +65,7 @@ def select(subset: object, names: Labels) -> Rows:
         positions[~absent] = find(values[~absent], names)
     if absent.any() or (values.dtype.kind != "b" and np.bincount(positions, minlength=1).max() > 1):
         strings = [*names, "NA"]
-        return Rows(positions, Labels(_made_unique([strings[i] for i in positions.tolist()])))
+        return Rows(positions, Labels(make_unique([strings[i] for i in positions.tolist()])))
     return Rows(positions, names.take(positions))
 
 
@@ -124,17 +124,3 @@ def _from_numbers(wanted: NDArray[Any], names: Labels) -> NDArray[np.intp]:
             f"to {len(names) - 1}; to leave rows out, pass a mask"
         )
     return wanted.astype(np.intp)
-
-
-def _made_unique(names: list[str]) -> list[str]:
-    """R's `make.unique`: a repeat of 'a' becomes the first of 'a.1', 'a.2', ... that is free."""
-    taken = set(names)
-    suffixes: Counter[str] = Counter()
-    for position, name in enumerate(names):
-        if suffix := suffixes.get(name, 0):
-            while (numbered := f"{name}.{suffix}") in taken:
-                suffix += 1
-            names[position] = numbered
-            taken.add(numbered)
-        suffixes[name] = suffix + 1
-    return names

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from ..errors import RError
+from ..make_names import RESERVED
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +80,6 @@ class Call:
 
 Node: TypeAlias = Name | Constant | Group | Unary | Chain | Call
 
-RESERVED = frozenset(
-    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "NULL"}
-    | {"TRUE", "FALSE", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_complex_"}
-    | {"NA_character_"}
-)
 ESCAPES = {chr(code): f"\\{code:03o}" for code in [*range(1, 32), 127]} | {
     char: "\\" + letter for char, letter in zip("\\`\a\b\f\n\r\t\v", "\\`abfnrtv", strict=True)
 }
