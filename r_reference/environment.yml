@@ -1,4 +1,4 @@
-# The reference: R 4.6.1 on the reference BLAS and LAPACK. The recordings come from it.
+# R 4.6.1, linked against a BLAS and LAPACK that install-lapack then replaces.
 channels:
   - conda-forge
   - nodefaults

@@ -83,11 +83,11 @@ def _reflect(a: Reals, from_right: bool) -> float:
     length, tau, factor = reflection(float(a[0, 0]), float(_chain(tail * tail)) if len(tail) else 0)
     if tau:
         tail *= factor
-        a[0, 0] = 1.0
-        rows = len(a) if tail[-1] else np.flatnonzero(a[:, 0])[-1] + 1
-        v, others = a[:rows, :1], a[:rows, 1:]
+        rows = np.flatnonzero(tail)[-1] + 2
+        v, first, others = a[1:rows, :1], a[0, 1:], a[1:rows, 1:]
         change = others * v
-        w = _chain(change)
+        w = (_chain(change) + 0.0) + first
+        first += -tau * w
         np.multiply(-tau * v if from_right else v, w if from_right else -tau * w, out=change)
         # The reference skips these. Adding -0 leaves even the sign of a zero as it was.
         (change if from_right else change.T)[(v[:, 0] if from_right else w) == 0] = -0.0
