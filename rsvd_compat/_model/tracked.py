@@ -30,7 +30,9 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
     _moves = _writes = 0
     _stamped_dimnames: tuple[object, Dimnames | None] = (None, None)
     _stamped_scaling: tuple[object, dict[str, Any] | None] = (None, None)
-    _last_change: tuple[int, bytes, bytes] | None = None
+    # The last two elements read, by position; and where the last one written came from and went.
+    _last_reads: tuple[tuple[int, object], ...] = ()
+    _last_copy: tuple[int | None, int | None] = (None, None)
 
     @property
     def _root(self) -> "TrackedArray":
@@ -69,13 +71,20 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
             setattr(self, key, value)
         return self
 
+    def __getitem__(self, key: Any) -> Any:
+        result = super().__getitem__(key)
+        if self.ndim == 1 and isinstance(key, int | np.integer):
+            self._last_reads = (*self._last_reads[-1:], (int(key) % len(self), result))
+        return result
+
     def __setitem__(self, key: Any, value: Any) -> None:
         values, root = np.asarray(self), self._root
         root._writes += 1
         if self.ndim == 1 and isinstance(key, int | np.integer):
             before = values[key, ...].tobytes()
             values[key] = value
-            self._note_change(int(key), before, values[key, ...].tobytes())
+            if before != values[key, ...].tobytes():
+                self._note_change(int(key) % len(self), value)
             return
         values[key] = value
         # In `x[key] *= 2` the value is the view `x[key]` itself, and nothing moves.
@@ -86,11 +95,17 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
         ):
             self._note_move(key, value)
 
-    def _note_change(self, position: int, before: bytes, after: bytes) -> None:
-        """A shuffle of a vector shows only as pairs of elements that trade values."""
-        last, self._last_change = self._last_change, (position, before, after)
-        if last and last[0] != position and before != after and last[1:] == (after, before):
+    def _note_change(self, position: int, value: object) -> None:
+        """Notice `x[i], x[j] = x[j], x[i]`, which is all that shows of a shuffle of a vector.
+
+        The values written must be the very objects just read, since equal ones may be chance.
+        NumPy's older shuffle holds the second of them in an array of no dimensions.
+        """
+        origin = next((place for place, read in self._last_reads if read is value), None)
+        source, target = self._last_copy
+        if position == source and (origin == target or isinstance(value, np.ndarray)):
             self._root._moves += 1
+        self._last_copy = origin, position
 
     def _note_move(self, key: Any, part: "TrackedArray") -> None:
         """`part` of this array went to `key`. Only an axis that both span whole keeps its names."""

@@ -292,3 +292,24 @@ def test_assigning_elements_of_a_vector_keeps_its_names():
     for position, value in [(0, 9), (0, 1), (1, 2), (2, 2), (-1, 1)]:
         x[position] = value
     assert (x.tolist(), x.names) == ([1, 2, 1], ROWS)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.tuples(st.sampled_from([0, 1, -1, "r1"]), st.integers(0, 1)), max_size=8))
+def test_values_that_trade_places_by_chance_keep_their_names(assignments):
+    x = named(np.zeros(3), ROWS)
+    for key, value in [(0, 1), (1, 1), (0, 0), *assignments]:
+        if x[key] != value:
+            x[key] = value
+    assert x.names == ROWS
+
+
+def test_only_a_swap_of_elements_drops_a_vectors_names():
+    x = named([1.0, 0, 3], ROWS)
+    x[1] = x[0]
+    x[0] = 0
+    x[0] = max(x[0], x[2])
+    x[2] = x[0]
+    assert (x.tolist(), x.names) == ([3, 1, 3], ROWS)
+    x["r1"], x[-1] = x[2], x[1]
+    assert (x.tolist(), x.names) == ([3, 3, 1], None)
