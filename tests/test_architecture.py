@@ -12,10 +12,8 @@ import pytest
 import rsvd_compat
 
 ROOT = Path(rsvd_compat.__file__).parent
-LAYERS = {"_numerics": 0, "_model": 1, "_functions": 2, "datasets": 2}
-TOP = 3
-# `fit.plot()` is part of the interface, so it reaches up when it is called.
-REACHES_UP = {("_functions.helpers.fits", "_plots")}
+LAYERS = {"_numerics": 0, "_model": 1, "_plots": 2, "_functions": 3, "datasets": 3}
+TOP = 4
 
 
 def modules():
@@ -34,10 +32,7 @@ def imports(path):
             yield from (name.partition(".")[2] for name in names if name.startswith("rsvd_compat."))
 
 
-GRAPH = {
-    name: {used for used in imports(path) if (name, used) not in REACHES_UP}
-    for name, path in modules()
-}
+GRAPH = {name: set(imports(path)) for name, path in modules()}
 
 
 def layer(module):
@@ -78,6 +73,16 @@ def test_optional_libraries_stay_unloaded():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    optional = {"pandas", "polars", "pyarrow", "matplotlib", "rdata", "rpy2", "dask", "tqdm"}
+    optional = {
+        "pandas",
+        "polars",
+        "pyarrow",
+        "matplotlib",
+        "rdata",
+        "rpy2",
+        "dask",
+        "tqdm",
+        "sklearn",
+    }
     assert "scipy.linalg" in loaded.stdout.split()
     assert not optional & set(loaded.stdout.split())

@@ -8,14 +8,14 @@ from .._model.arguments import describe, flag, number
 from .._model.errors import RError
 from .._model.named import NamedArray
 from .._model.numbers import format_numbers, r_round
-from .._model.printing import format_matrix, format_value
+from .._model.printing import DIGITS, format_array, format_matrix
 from .._model.rlist import RList
 
 _VARIANCE_ROWS = ["SS loadings", "Proportion Var", "Cumulative Var"]
 
 
 class Loadings(NamedArray):
-    """The loadings of a `princomp` fit. As in R, a part of it is an ordinary named matrix."""
+    """Loadings from `princomp` or `varimax`. As in R, a part of them is an ordinary matrix."""
 
     _r_class = ("loadings",)
 
@@ -52,11 +52,11 @@ class Loadings(NamedArray):
         is_new = type(result) is NamedArray and "out" not in options and not ufunc.signature
         return as_loadings(result) if is_new and _is_real_matrix(result) else result
 
-    def __str__(self) -> str:
+    def _format(self, digits: int | None) -> str:
+        if _is_real_matrix(self):
+            return self.format(3 if digits is None else digits)
         # NumPy keeps the class through reshaping and casting, which R would not.
-        return self.format() if _is_real_matrix(self) else format_value(self)
-
-    __repr__ = __str__
+        return format_array(self, digits or DIGITS)
 
 
 def loadings(x: RList) -> Any:

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from .._model.coerce import as_matrix
+from .._model.components import Components, Fit, component_count
 from .._model.errors import RError
 from .._model.labels import Labels
 from .._model.named import NamedArray, named
 from .._model.outputs import with_row_names
-from .._numerics.arrays import Array, adjoint, shares_of_squares
+from .._numerics.arrays import Array, adjoint
 from .._numerics.lapack.blas import multiply
 from .._numerics.sources.base import LocalSource
-from .helpers.components import Components, Fit, component_count
 from .princomp import Princomp
 from .svd import LaSvd, Svd
 
@@ -27,8 +27,8 @@ def variance_explained(fit: Fit) -> NamedArray:
     Returns
     -------
     NamedArray
-        Unrounded shares that sum to 1. Like `sdev`, it covers the components that `rank` or `tol`
-        dropped as well.
+        Unrounded shares, one for each value of `sdev`, which covers the components that `rank` or
+        `tol` dropped as well. They sum to 1, or for a truncated fit to its share of `totalvar`.
 
     Examples
     --------
@@ -38,7 +38,7 @@ def variance_explained(fit: Fit) -> NamedArray:
     [0.7872, 0.2128]
     """
     parts = Components.of(fit, "variance_explained")
-    return named(shares_of_squares(parts.sdev), parts.names)
+    return named(parts.shares, parts.names)
 
 
 def reconstruct(fit: Fit | Svd | LaSvd, k: int) -> NamedArray:
@@ -154,12 +154,18 @@ def _cross_products(scores: Any) -> tuple[Array, int]:
 def _variance_beyond_rank(parts: Components) -> float:
     """The variance, in the data's units, of the components whose loadings were not kept."""
     kept = parts.weights.shape[1]
-    dropped = parts.sdev[kept:]
+    if parts.totalvar is None:
+        dropped = parts.sdev[kept:]
+    else:  # As one component. Rounding can make the difference negative when nothing is left.
+        dropped = np.sqrt([max(parts.totalvar - np.square(parts.sdev[:kept]).sum(), 0)])
     units = np.abs(parts.scale)
-    if not dropped.any() or (units == units[0]).all():
+    if kept == len(units) or not dropped.any():
+        return 0
+    if (units == units[0]).all():
         return float(np.square(dropped * units[0]).sum())
     # Each standardised variable has variance 1, and what the kept components lack is the rest.
     rest = 1 - np.square(np.abs(parts.weights * parts.sdev[:kept])).sum(axis=1)
+    # Each variable's part is as accurate as the fit, for which the promise is 1e-10.
     total, slack = np.square(dropped).sum(), 1e-10 * len(units)
     if abs(rest.sum() - total) > slack or rest.min() < -slack:
         raise RError(

@@ -6,11 +6,11 @@ import numpy as np
 
 from .._model.arguments import describe
 from .._model.coerce import as_matrix, column_names, row_names
+from .._model.components import computed
 from .._model.errors import RError
 from .._model.holders import familiar, is_a
 from .._model.labels import Labels, numbered
 from .._numerics.arrays import shares_of_squares
-from .helpers.components import computed
 from .prcomp import Prcomp
 from .svd import Svd
 

@@ -1,7 +1,7 @@
 """An array with R's names, which after any operation are right or absent."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,12 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 from .dimnames import Dimnames, after_indexing, in_common, of_product, resolve
 from .errors import RError
 from .labels import Labels
+from .notebook import html_tables, show_in_ipython
 from .numbers import r_round
-from .printing import format_value, show_in_ipython
+from .printing import format_value
 from .tracked import TrackedArray, note_writes
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Along one axis, an index that keeps the axis and one that drops it.
+_Several = slice | list[str] | list[int]
+_One = str | int
 
 # NumPy functions that work only through the methods, indexing and ufuncs that keep names right.
 _KEEP_NAMES = {
@@ -50,9 +55,10 @@ class NamedArray(TrackedArray):
     """A NumPy array that has R's names, can be indexed by them, and prints as R does.
 
     Values behave as in NumPy, and names never align anything. Indexing, transposing, copying,
-    elementwise work, rounding and `@` keep the names; anything else drops them. Assigning to
-    elements keeps them, as in R, unless it swaps elements or moves a part of the array to
-    another place in it. Two lists in an index select a block if either holds names.
+    elementwise work, rounding and `@` keep the names; anything else drops them. Assignment keeps
+    them, as in R, except for the two steps that shuffles are made of: swapping two elements of
+    a vector, and copying a row, column or slice to another place in the same array. Two lists in
+    an index select a block if either holds names.
 
     Attributes
     ----------
@@ -132,6 +138,12 @@ class NamedArray(TrackedArray):
 
     _repr_pretty_ = show_in_ipython
 
+    def _repr_html_(self) -> str | None:
+        if self.ndim not in (1, 2):
+            return None
+        scaling = {f"scaled:{name}": v for name, v in self._scaled.items() if v is not None}
+        return html_tables({"": self, **scaling})
+
     def _ipython_key_completions_(self) -> list[str]:
         return [name for labels in self._dimnames if labels for name in labels[:1000]]
 
@@ -148,6 +160,12 @@ class NamedArray(TrackedArray):
 
     # Indexing
 
+    @overload  # type: ignore[override]
+    def __getitem__(
+        self, key: _Several | tuple[_Several, _Several | _One] | tuple[_One, _Several]
+    ) -> "NamedArray": ...
+    @overload
+    def __getitem__(self, key: Any) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
         dimnames = self._dimnames
         key = resolve(key, dimnames)

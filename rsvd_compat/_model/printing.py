@@ -1,7 +1,7 @@
 """R's printout of vectors and matrices, without the last newline."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,43 +10,58 @@ from numpy.typing import ArrayLike, NDArray
 from .numbers import common_format
 from .text import display_width, escape, pad, quote
 
+DIGITS = 7
 LINE_WIDTH = 80
 MAX_PRINT = 99_999
-_CELL_LINES = 200
 
 _MODES = {"b": "logical", "i": "integer", "u": "integer", "f": "numeric", "c": "complex"}
 
 
-def format_value(x: object, digits: int = 7) -> str:
-    """What R's `print` shows for None, a scalar, or an array with or without names."""
+def format_value(x: object, digits: int | None = None) -> str:
+    """What R's `print` shows for None, a scalar, an array, or anything with a `_format` method.
+
+    That method is R's `print` method for a class. Each has its own default for `digits`.
+    """
     if x is None:
         return "NULL"
+    if hasattr(x, "_r_class") and hasattr(x, "_format"):
+        return x._format(digits)  # type: ignore[no-any-return]
     if hasattr(x, "__dask_graph__"):  # Printing must not start a computation.
         return repr(x)
+    return format_array(x, DIGITS if digits is None else digits)
+
+
+def format_list(fields: Mapping[str, object], digits: int | None, prefix: str = "") -> str:
+    """A named list, with each element under its `$name`."""
+    parts = []
+    for name, value in fields.items():
+        tag = f"{prefix}${name}"
+        if isinstance(value, Mapping):
+            text = format_list(value, digits, tag)
+        else:
+            is_code = name == "call" and isinstance(value, str)
+            text = str(value) if is_code else format_value(value, digits)
+        parts.append(f"{tag}\n{text}\n")
+    return "\n".join(parts) or "list()"
+
+
+def format_array(x: object, digits: int) -> str:
+    """A scalar, or an array with its names and the attributes that `scale` gave it."""
     values = np.asanyarray(x)
-    if values.ndim > 2 or values.dtype.kind not in "biufcU":
+    if values.dtype.kind not in "biufcU" or (values.ndim > 2 and not values.size):
         return str(np.asarray(x) if isinstance(x, np.ndarray) else x)
-    if values.ndim == 2:
-        rownames, colnames = getattr(x, "rownames", None), getattr(x, "colnames", None)
-        parts = [format_matrix(values, rownames, colnames, digits)]
+    dimnames = getattr(x, "_dimnames", (None,) * max(values.ndim, 1))
+    if values.ndim < 2:
+        parts = [format_vector(values, dimnames[0] if dimnames else None, digits)]
     else:
-        parts = [format_vector(values, getattr(x, "names", None), digits)]
+        parts = list(_matrices(_unnamed(values), dimnames, digits))
     for name in ("center", "scale"):
         if (attribute := getattr(x, f"scaled_{name}", None)) is not None:
             parts += [f'attr(,"scaled:{name}")', format_value(attribute, digits)]
     return "\n".join(parts)
 
 
-def show_in_ipython(value: object, printer: Any, cycle: bool) -> None:
-    """A cell's output: R's printout, without the middle if it would flood a notebook."""
-    lines = str(value).splitlines()
-    if len(lines) > _CELL_LINES:
-        kept = _CELL_LINES // 4
-        lines[kept:-kept] = [f" [ {len(lines) - 2 * kept:,} more lines; print() shows them ]"]
-    printer.text("\n".join(lines))
-
-
-def format_vector(values: ArrayLike, names: Sequence[str] | None = None, digits: int = 7) -> str:
+def format_vector(values: ArrayLike, names: Sequence[str] | None, digits: int) -> str:
     """A vector, under its names or after positions such as [1]. Strings are quoted."""
     vector = _unnamed(values).ravel()
     if not vector.size:
@@ -74,9 +89,15 @@ def format_matrix(
     values: ArrayLike,
     rownames: Sequence[str] | None = None,
     colnames: Sequence[str] | None = None,
-    digits: int = 7,
+    digits: int = DIGITS,
+    *,
+    write_text: Callable[[str], str] = escape,
+    right: bool = False,
 ) -> str:
-    """A matrix, in as many blocks of columns as the line needs. Strings are not quoted."""
+    """A matrix, in as many blocks of columns as the line needs.
+
+    Strings are written by `write_text`, and aligned left unless `right`.
+    """
     matrix = _unnamed(values)
     n, p = matrix.shape
     if n == p == 0:
@@ -92,7 +113,12 @@ def format_matrix(
     blocks = [[margin]]
     used = margin_width = len(margin[0])
     for j, heading in enumerate(headings):
-        width, column = _column(heading, matrix[:, j], rows, digits)
+        if matrix.dtype.kind in _MODES:
+            width, column = _number_column(heading, matrix[:, j], rows, digits)
+        else:
+            texts = [heading, *map(write_text, matrix[:, j].tolist())]
+            width = max(map(display_width, texts))
+            column = [pad(text, width, left=not right) for text in texts[: rows + 1]]
         if j and used + 1 + width >= LINE_WIDTH:
             blocks.append([margin])
             used = margin_width
@@ -103,6 +129,19 @@ def format_matrix(
     if counts := [f"{count} {noun}{'s' * (count > 1)}" for count, noun in hidden if count]:
         lines.append(_omission(" and ".join(counts)))
     return "\n".join(lines)
+
+
+def _matrices(values: NDArray[Any], dimnames: Sequence[Any], digits: int) -> Iterator[str]:
+    """A matrix, or each matrix of a larger array under its place, such as `, , 2`."""
+    for backwards in np.ndindex(values.shape[:1:-1]):
+        place = backwards[::-1]
+        text = format_matrix(
+            values[:, :, *place], dimnames[0], dimnames[1], digits, write_text=quote
+        )
+        labels = [
+            str(i + 1) if n is None else n[i] for i, n in zip(place, dimnames[2:], strict=True)
+        ]
+        yield f", , {', '.join(labels)}\n\n{text}\n" if place else text
 
 
 def _unnamed(values: ArrayLike) -> NDArray[Any]:
@@ -145,12 +184,10 @@ def _row_labels(rownames: Sequence[str] | None, n: int, rows: int) -> list[str]:
     return [pad(label, width, left=True) for label in ["", *labels[:rows]]]
 
 
-def _column(heading: str, values: NDArray[Any], rows: int, digits: int) -> tuple[int, list[str]]:
+def _number_column(
+    heading: str, values: NDArray[Any], rows: int, digits: int
+) -> tuple[int, list[str]]:
     """The width of a column, which its hidden rows decide too, and its heading and first cells."""
-    if values.dtype.kind in _MODES:
-        width, write = common_format(values, digits)
-        width = max(width, display_width(heading))
-        return width, [pad(heading, width), *(cell.rjust(width) for cell in write(values[:rows]))]
-    texts = [heading, *map(escape, values.tolist())]
-    width = max(map(display_width, texts))
-    return width, [pad(text, width, left=True) for text in texts[: rows + 1]]
+    width, write = common_format(values, digits)
+    width = max(width, display_width(heading))
+    return width, [pad(heading, width), *(cell.rjust(width) for cell in write(values[:rows]))]

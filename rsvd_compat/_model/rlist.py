@@ -3,7 +3,8 @@
 import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
-from .printing import format_value, show_in_ipython
+from .notebook import html_tables, show_in_ipython
+from .printing import format_list
 
 
 class RList:
@@ -51,12 +52,15 @@ class RList:
         )
 
     def __str__(self) -> str:
-        return self._format_fields("")
+        return self._format(None)
 
     def __repr__(self) -> str:
         return str(self)
 
     _repr_pretty_ = show_in_ipython
+
+    def _repr_html_(self) -> str:
+        return html_tables(self._tables())
 
     def _ipython_key_completions_(self) -> list[str]:
         return self.keys()
@@ -79,13 +83,13 @@ class RList:
     def _unknown(self, name: str) -> str:
         return f"{type(self).__name__} has no field {name!r}; it has {', '.join(self._fields)}"
 
-    def _format_fields(self, prefix: str) -> str:
-        parts = []
-        for name, value in dict(self).items():
-            tag = f"{prefix}${name.replace('_', '.')}"
-            if isinstance(value, RList):
-                text = str(value) if value._r_class else value._format_fields(tag)
-            else:
-                text = value if name == "call" else format_value(value)
-            parts.append(f"{tag}\n{text}\n")
-        return "\n".join(parts) or "list()"
+    def _format(self, digits: int | None) -> str:
+        """R's `print(x, digits)`, where None is R's default."""
+        return format_list(self._by_r_name(), digits)
+
+    def _tables(self) -> dict[str, object]:
+        """What a notebook shows, by title."""
+        return self._by_r_name()
+
+    def _by_r_name(self) -> dict[str, object]:
+        return {name.replace("_", "."): self[name] for name in self.keys()}

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._functions.helpers.components import Components, Fit, computed
-from .._functions.princomp import Princomp
 from .._model.arguments import describe, flag, number
 from .._model.coerce import as_matrix
+from .._model.components import Components, Fit, computed
 from .._model.errors import RError
 from .._model.labels import Labels
 from .canvas import (
@@ -106,7 +105,7 @@ def biplot(
     if np.iscomplexobj(parts.weights):
         raise RError("biplots are not defined for complex PCA")
     n = len(points)
-    count = fit.n_obs if isinstance(fit, Princomp) else n
+    count = getattr(fit, "n_obs", n)
     observations, variables = coordinates(
         parts, chosen, points, count, number(scale, "scale"), flag(pc_biplot, "pc_biplot")
     )
@@ -116,7 +115,7 @@ def biplot(
     for colour in colours:
         check_colours([colour])
     sizes = [_positive(size, "cex") for size in _pair(cex, "cex")]
-    coloured = split_into_groups(groups, n, fit.na_action, colours[0])
+    coloured = split_into_groups(groups, n, getattr(fit, "na_action", None), colours[0])
     row_labels = _given_labels(xlabs, "xlabs", n)
     if row_labels is None and n <= _MOST_ROW_LABELS and (rownames or groups is None):
         row_labels = rownames or Labels(range(1, n + 1))

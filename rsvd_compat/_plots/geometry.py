@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._functions.helpers.components import Components
 from .._model.arguments import describe
+from .._model.components import Components
 from .._model.errors import RError, warn
 from .canvas import Points
 

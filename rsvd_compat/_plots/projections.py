@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._functions.helpers.components import Components, Fit, component_count
-from .._functions.reconstruct import reconstruct
+from .._model.components import Components, Fit, component_count, computed
 from .._model.errors import RError
 from .canvas import (
     AS_TYPED,
@@ -60,9 +59,9 @@ def projection_plot(
     parts = Components.of(fit, "projection_plot")
     _check_drawable(parts)
     k = component_count(k, "k", 0, 2)
-    data, projected = (np.asarray(reconstruct(fit, count)) for count in (2, k))
-    complete = ~np.isnan(data).any(axis=1)
-    data, projected = data[complete], projected[complete]
+    scores = np.asarray(computed(parts.first_scores(2)))
+    scores = scores[~np.isnan(scores).any(axis=1)]
+    data, projected = (scores[:, :j] @ parts.directions.T[:j] + parts.center for j in (2, k))
 
     ax = axes_or_new(ax)
     marks = [

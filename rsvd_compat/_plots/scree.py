@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._functions.helpers.components import Components, Fit, component_count
 from .._model.arguments import choice
+from .._model.components import Components, Fit, component_count
 from .._model.errors import RError
 from .canvas import AS_TYPED, axes_or_new, check_colours, set_titles
 

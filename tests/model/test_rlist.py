@@ -67,7 +67,7 @@ def test_copies_are_whole_and_separate(duplicate):
 
 @pytest.mark.parametrize("value", [svd(X), prcomp(M), M], ids=["svd", "prcomp", "matrix"])
 def test_notebooks_show_rs_printout(value):
-    assert DisplayFormatter().format(value)[0] == {"text/plain": str(value).removesuffix("\n")}
+    assert DisplayFormatter().format(value)[0]["text/plain"] == str(value).removesuffix("\n")
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, Protocol, Self, Type
 from ..._model.arguments import Default
 from ..._model.formula import model_matrix
 from ..._model.rlist import RList
+from ..._plots.scree import screeplot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Parameters = ParamSpec("Parameters")
+P = ParamSpec("P")
 Fit_co = TypeVar("Fit_co", covariant=True)
 
 NA_OMIT: Any = Default("na.omit")
@@ -31,9 +32,7 @@ class PcaFit(RList):
 
     def plot(self, **options: Any) -> "Axes":
         """The scree plot. See `rsvd_compat.screeplot`."""
-        from ..._plots import plot
-
-        return plot(self, **options)  # type: ignore[arg-type]
+        return screeplot(self, **options)  # type: ignore[arg-type]
 
 
 AnyFit = TypeVar("AnyFit", bound=PcaFit)
@@ -64,14 +63,25 @@ def fit_formula(
     return fit
 
 
-class TakesFormula(Protocol[Parameters, Fit_co]):
+class TakesFormula(Protocol[P, Fit_co]):
+    """A function's own signature, and the same after a formula, whose last argument by place
+    stands in for `x`. So a type checker knows the keywords in every form of the call."""
+
     @overload
-    def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Fit_co: ...
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Fit_co: ...
     @overload
-    def __call__(self, formula: str, data: object, /, *args: Any, **kwargs: Any) -> Fit_co: ...
+    def __call__(self, formula: str, /, *args: P.args, **kwargs: P.kwargs) -> Fit_co: ...
+    @overload
+    def __call__(
+        self, formula: str, data: object, /, *args: P.args, **kwargs: P.kwargs
+    ) -> Fit_co: ...
+    @overload
+    def __call__(
+        self, formula: str, data: object, subset: object, /, *args: P.args, **kwargs: P.kwargs
+    ) -> Fit_co: ...
 
 
-def takes_formula(function: Callable[Parameters, Fit_co]) -> TakesFormula[Parameters, Fit_co]:
+def takes_formula(function: Callable[P, Fit_co]) -> TakesFormula[P, Fit_co]:
     """After a formula, let the places be those of R's formula method: data, subset, na.action."""
 
     @wraps(function)

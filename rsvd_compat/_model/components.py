@@ -1,18 +1,37 @@
 """One view of a `prcomp` or `princomp` fit, for the functions that take either."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._model.arguments import describe, number
-from ..._model.errors import RError
-from ..._model.labels import Labels, numbered
-from ..prcomp import Prcomp
-from ..princomp import Princomp
+from .._numerics.arrays import shares_of_squares
+from .arguments import describe, number
+from .errors import RError
+from .labels import Labels, numbered
 
-Fit = Prcomp | Princomp
+# For each class: its components' prefix, its fields for weights and scores, and how to get scores.
+_LAYOUTS = {
+    "prcomp": ("PC", "rotation", "x", "refit with retx=True"),
+    "princomp": ("Comp.", "loadings", "scores", "refit from the data, with scores=True"),
+}
+
+
+class Fit(Protocol):
+    """A result of `prcomp` or `princomp`, or its summary."""
+
+    @property
+    def sdev(self) -> NDArray[Any]: ...
+
+
+def is_fit(value: object) -> bool:
+    return _layout(value) is not None
+
+
+def _layout(value: object) -> tuple[str, str, str, str] | None:
+    r_class = getattr(value, "_r_class", ())
+    return _LAYOUTS.get(r_class[0].removeprefix("summary.")) if r_class else None
 
 
 @dataclass(frozen=True)
@@ -22,6 +41,8 @@ class Components:
     sdev: NDArray[np.float64]
     names: Labels
     """One for each standard deviation; `weights` and `scores` may have only the first few."""
+    totalvar: float | None
+    """The variance of all components together, if the fit is truncated and `sdev` lacks some."""
     weights: NDArray[Any]
     variables: Labels | None
     center: NDArray[Any]
@@ -31,30 +52,36 @@ class Components:
     """Why `scores` would be None."""
 
     @classmethod
-    def of(cls, fit: object, function: str) -> "Components":
-        if isinstance(fit, Prcomp):
-            prefix, weights, scores, why = "PC", fit.rotation, fit.x, "refit with retx=True"
-        elif isinstance(fit, Princomp):
-            prefix, weights, scores = "Comp.", fit.loadings, fit.scores
-            why = "refit from the data, with scores=True"
-        else:
+    def of(cls, fit: Any, function: str) -> "Components":
+        if (layout := _layout(fit)) is None:
             raise RError(
                 f"no applicable method for '{function}' applied to {describe(fit)}: "
                 "it takes a fit from prcomp or princomp"
             )
+        prefix, weights_field, scores_field, remedy = layout
+        weights = fit[weights_field]
         names = numbered(prefix, len(fit.sdev))
         if kept := getattr(weights, "colnames", None):
             names = Labels([*kept, *names[len(kept) :]])
         return cls(
             sdev=np.asarray(fit.sdev),
             names=names,
+            totalvar=getattr(fit, "totalvar", None),
             weights=np.asarray(weights),
             variables=getattr(weights, "rownames", None),
             center=np.zeros(len(weights)) if fit.center is False else np.asarray(fit.center),
             scale=np.ones(len(weights)) if fit.scale is False else np.asarray(fit.scale),
-            scores=scores,
-            no_scores=f"object 'fit' has no scores: {why}",
+            scores=fit[scores_field],
+            no_scores=f"object 'fit' has no scores: {remedy}",
         )
+
+    @property
+    def shares(self) -> NDArray[np.float64]:
+        """Each component's share of the total variance."""
+        if self.totalvar is None:
+            return shares_of_squares(self.sdev)
+        with np.errstate(invalid="ignore"):  # Constant data has no shares.
+            return np.square(self.sdev) / self.totalvar
 
     @property
     def directions(self) -> NDArray[Any]:
