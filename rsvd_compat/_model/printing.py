@@ -31,11 +31,13 @@ def format_value(x: object, digits: int | None = None) -> str:
     return format_array(x, DIGITS if digits is None else digits)
 
 
-def format_list(fields: Mapping[str, object], digits: int | None, prefix: str = "") -> str:
+def format_list(fields: Mapping[str, Any], digits: int | None, prefix: str = "") -> str:
     """A named list, with each element under its `$name`."""
     parts = []
     for name, value in fields.items():
         tag = f"{prefix}${name}"
+        if getattr(value, "_r_class", None) == ():  # a result that is a plain list in R
+            value = value._by_r_name()
         if isinstance(value, Mapping):
             text = format_list(value, digits, tag)
         else:

@@ -73,18 +73,18 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
 
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
-        if self.ndim == 1 and isinstance(key, int | np.integer):
-            self._last_reads = (*self._last_reads[-1:], (int(key) % len(self), result))
+        if (position := self._element(key)) is not None:
+            self._last_reads = (*self._last_reads[-1:], (position, result))
         return result
 
     def __setitem__(self, key: Any, value: Any) -> None:
         values, root = np.asarray(self), self._root
         root._writes += 1
-        if self.ndim == 1 and isinstance(key, int | np.integer):
-            before = values[key, ...].tobytes()
+        if (position := self._element(key)) is not None:
+            before = values[position, ...].tobytes()
             values[key] = value
-            if before != values[key, ...].tobytes():
-                self._note_change(int(key) % len(self), value)
+            if before != values[position, ...].tobytes():
+                self._note_change(position, value)
             return
         values[key] = value
         # In `x[key] *= 2` the value is the view `x[key]` itself, and nothing moves.
@@ -94,6 +94,13 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
             and np.asarray(values[key]).__array_interface__ != value.__array_interface__
         ):
             self._note_move(key, value)
+
+    def _element(self, key: Any) -> int | None:
+        """The position from the start, if `key` is that of one element of a vector."""
+        index = key[0] if type(key) is tuple and len(key) == 1 else key
+        if self.ndim == 1 and isinstance(index, int | np.integer) and not isinstance(index, bool):
+            return int(index) + len(self) if -len(self) <= index < 0 else int(index)
+        return None
 
     def _note_change(self, position: int, value: object) -> None:
         """Notice `x[i], x[j] = x[j], x[i]`, which is all that shows of a shuffle of a vector.
