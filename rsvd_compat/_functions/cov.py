@@ -1,7 +1,7 @@
 """R's `cov` and `cor`."""
 
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._numerics.arrays import REAL, Array, Reals
+from .._numerics.scaling import R_SQUARABLE, within
 from .._numerics.sources.base import ArraySource
 from .._numerics.sources.memory import check_fits_in_memory
 from .._numerics.stats.covariance import Covariance
@@ -23,13 +24,16 @@ from .._numerics.stats.ranks import spearman
 Association: TypeAlias = NamedArray | Any
 """A matrix, or a float for two vectors; `Any` spares callers from narrowing the type."""
 
-_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+Use = Literal["everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"]
+Method = Literal["pearson", "kendall", "spearman"]
+
+_USES = get_args(Use)
 _BY_PAIRS = {"pearson": pairwise_pearson, "kendall": kendall, "spearman": spearman}
 _WAY_OUT = 'use="complete.obs" drops incomplete rows'
 
 
 def cov(
-    x: object, y: object = None, use: str = "everything", method: str = "pearson"
+    x: object, y: object = None, use: Use = "everything", method: Method = "pearson"
 ) -> Association:
     """The covariances of the columns of `x` with those of `y`, with divisor `n - 1`.
 
@@ -38,7 +42,8 @@ def cov(
     x, y : matrix, data frame or vector
         Observations in rows. Without `y`, the columns of `x` are compared with each other.
     use : str
-        What to do about missing values. Any unambiguous beginning of these will do.
+        What to do about missing values. As in R, any unambiguous beginning of these will do,
+        though a type checker asks for the whole.
 
         - "everything": a column that has one gets NA.
         - "all.obs": raise an error.
@@ -66,7 +71,7 @@ def cov(
 
 
 def cor(
-    x: object, y: object = None, use: str = "everything", method: str = "pearson"
+    x: object, y: object = None, use: Use = "everything", method: Method = "pearson"
 ) -> Association:
     """The correlations of the columns of `x` with those of `y`.
 
@@ -251,12 +256,9 @@ def _warn_if_r_overflows(found: Covariance, x: Matrix, y: Matrix | None) -> None
     """R holds each covariance in a double on its way to the correlation."""
     if not found.is_rescaled:
         return
-    sizes = (
-        np.log2(found.x_variance * found.y_variance) / 2
-        + np.log2(found.x_unit)
-        + np.log2(found.y_unit)
-    )
-    lost = np.isfinite(sizes) & ((sizes > 1024) | (sizes < -1040))
+    x_sd, y_sd = np.sqrt(found.x_variance) * found.x_unit, np.sqrt(found.y_variance) * found.y_unit
+    roots = np.sqrt(x_sd) * np.sqrt(y_sd)
+    lost = (roots > 0) & ~within(R_SQUARABLE, roots)
     if lost.any():
         column = (lost.diagonal() if y is None else lost.any(axis=1)).argmax()
         warn(

@@ -15,7 +15,10 @@ from .._numerics.checks import check_finite
 from .._numerics.eigen.solvers import general_eigen, hermitian_eigen, hermitian_eigenvalues
 
 _SYMMETRY_TOLERANCE = 200 * EPS
+"""That of R's `isSymmetric`: `100 * .Machine$double.eps`."""
+
 _MATERIAL_ASYMMETRY = 1e-12
+"""An asymmetry below this share of the largest entry moves no value by more than is promised."""
 
 
 class Eigen(RList):

@@ -18,15 +18,23 @@ from .._model.outputs import with_row_names
 from .._model.printing import format_matrix, format_value
 from .._numerics.arrays import EPS, Reals, shares_of_squares
 from .._numerics.eigen.solvers import hermitian_eigen
+from .._numerics.scaling import R_SQUARABLE, within
 from .._numerics.sources.standardizer import Standardizer
 from .._numerics.sources.threads import blas_threads_for
 from .helpers.fits import IMPORTANCE, NA_OMIT, PcaFit, deparse_call, fit_formula, takes_formula
-from .helpers.princomp_input import DROP_ROWS, Spread, given_spread, observations, spread_of
+from .helpers.princomp_input import (
+    DROP_ROWS,
+    CovarianceList,
+    estimate_covariance,
+    observations,
+    read_covmat,
+)
 from .helpers.projection import project
 from .loadings import Loadings, as_loadings, format_loadings
 
 _THREADED_ORDER = 16  # Below this LAPACK wakes no threads, so there are none to hold.
-_CALL_WIDTH = 60
+_CALL_WIDTH = 60  # The default `width.cutoff` of R's `deparse`.
+_NEGATIVE_BY_ROUNDING = 18 * EPS  # R lets an eigenvalue be this share of the first below zero.
 _UP_TO_BREAK = re.compile(r"(?:`[^`]*`|.)+?(?:, | (?:[-+*<>]|[<>=!]=|&&?|\|\|?) |$)", re.DOTALL)
 
 
@@ -158,50 +166,49 @@ def _fit(
     matrix: Matrix | None, covmat: object, cor: bool, scores: bool, fix_sign: bool
 ) -> Princomp:
     if covmat is not None:
-        spread = given_spread(covmat, matrix)
+        cov_list = read_covmat(covmat, matrix)
     elif matrix is not None:
         # Left unfixed, a sign may hang on the last bit of a covariance.
-        spread = spread_of(matrix, reference_rounding=not fix_sign)
+        cov_list = estimate_covariance(matrix, reference_rounding=not fix_sign)
     else:
         raise RError("argument \"x\" is missing, with no default: give 'x' or 'covmat'")
     threads: AbstractContextManager[None] = nullcontext()
     if scores and matrix and matrix.shape[1] >= _THREADED_ORDER:
         threads = blas_threads_for(matrix.shape)
     with np.errstate(all="ignore"), threads:
-        sdev, vectors, scale = _components(spread, cor, fix_sign)
+        sdev, vectors, scale = _components(cov_list, cor, fix_sign)
     if fix_sign:
         vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
     components = numbered("Comp.", len(sdev))
     fit = Princomp(
         sdev=named(sdev, components),
-        loadings=as_loadings(named(vectors, (matrix or spread).colnames, components)),
-        center=named(np.full(len(sdev), NA)) if spread.center is None else spread.center,
-        scale=named(scale, spread.colnames),
-        n_obs=spread.covariance.count,
+        loadings=as_loadings(named(vectors, (matrix or cov_list).colnames, components)),
+        center=named(np.full(len(sdev), NA)) if cov_list.center is None else cov_list.center,
+        scale=named(scale, cov_list.colnames),
+        n_obs=cov_list.covariance.count,
     )
-    if scores and matrix and spread.center is not None:
+    if scores and matrix and cov_list.center is not None:
         with r_errors(matrix):
-            view = Standardizer.of_columns(np.asarray(spread.center), scale)
+            view = Standardizer.of_columns(np.asarray(cov_list.center), scale)
             fit.scores = with_row_names(
                 view.times(matrix.source, vectors).array, matrix, components
             )
     return fit
 
 
-def _components(spread: Spread, cor: bool, fix_sign: bool) -> tuple[Reals, Reals, Reals]:
+def _components(cov_list: CovarianceList, cor: bool, fix_sign: bool) -> tuple[Reals, Reals, Reals]:
     """The standard deviations, the loadings, and what the columns are divided by."""
-    covariance = spread.covariance
+    covariance = cov_list.covariance
     variances = covariance.values.diagonal()
     if cor and not (variances > 0).all():
         column = int(variances.argmin())
         raise RError(
             "cannot use 'cor = TRUE' with a constant variable: "
-            f"{name_column(spread.colnames, column)} has variance {variances[column]:g}"
+            f"{name_column(cov_list.colnames, column)} has variance {variances[column]:g}"
         )
     sds = (np.sqrt(covariance.x_variance) * covariance.x_unit)[:, 0]
-    if covariance.is_rescaled and (
-        sds.max() > 1e154 or 0 < (sds.min() if cor else sds.max()) < 1e-157
-    ):
+    needed = sds if cor else sds.max()
+    if covariance.is_rescaled and sds.any() and not within(R_SQUARABLE, needed).all():
         warn(
             "the variances overflow or underflow in R; these are the right values",
             RDifferenceWarning,
@@ -211,8 +218,8 @@ def _components(spread: Spread, cor: bool, fix_sign: bool) -> tuple[Reals, Reals
         a, unit = covariance.values / np.outer(roots, roots), 1.0
     else:
         a, unit = covariance.into_common_unit()
-    values, vectors = hermitian_eigen(a, reference_rounding=spread.is_given or not fix_sign)
-    if spread.is_given and values[-1] < -18 * EPS * values[0]:
+    values, vectors = hermitian_eigen(a, reference_rounding=cov_list.is_given or not fix_sign)
+    if cov_list.is_given and values[-1] < -_NEGATIVE_BY_ROUNDING * values[0]:
         raise RError(
             f"covariance matrix is not non-negative definite: it has the eigenvalue {values[-1]:g}"
         )

@@ -160,6 +160,22 @@ def test_pair_whose_shared_rows_are_far_from_the_rest(r):
     assert_same(cor(x, use="p"), r("cor(x, use = 'p')", x=x))
 
 
+@pytest.mark.parametrize("offset", [1e3, 1e4, 1e5, 1e6])
+def test_pair_whose_variance_would_lose_some_digits(r, offset):
+    x = sample(300, 3) / 3
+    x[:50, 0] += offset
+    x[50:, 1] = nan
+    assert_same(cor(x, use="p"), r("cor(x, use = 'p')", x=x))
+
+
+@pytest.mark.parametrize("use", ["everything", "pairwise.complete.obs"])
+def test_correlations_of_proportional_columns_stay_within_one(use):
+    x = sample(37, 1) * np.arange(-15.5, 15) / 7
+    for values in cor(x, use=use), cor(x, x, use):
+        assert np.abs(values).max() == 1
+        assert np.abs(values).min() > 1 - 1e-14
+
+
 def test_pair_is_exactly_constant_on_its_shared_rows():
     x = sample(9000, 3).copy()
     x[:3000, 0], x[3000:, 1] = 1e9 + 0.1, nan

@@ -17,7 +17,7 @@ from ..._model.named import NamedArray, named
 from ..._numerics.checks import check_finite
 from ..._numerics.sources.base import ArraySource
 from ..._numerics.stats.covariance import Covariance, of_itself
-from ..._numerics.stats.pearson import population_covariance, rounded_as_reference
+from ..._numerics.stats.pearson import population_covariance
 from ..eigen import finite_square
 
 _NOT_FINITE = "'x' must contain finite values only"
@@ -25,8 +25,8 @@ _NOT_NUMERIC = "PCA applies only to numerical variables"
 DROP_ROWS = 'to drop incomplete rows, use .dropna() or princomp("~ .", data=frame)'
 
 
-class Spread(NamedTuple):
-    """What a fit is made from."""
+class CovarianceList(NamedTuple):
+    """What a fit is made from, as R's `cov.wt` would give it."""
 
     covariance: Covariance
     center: NamedArray | None
@@ -59,17 +59,16 @@ def observations(x: object, subset: object) -> Matrix:
         )
 
 
-def spread_of(matrix: Matrix, reference_rounding: bool) -> Spread:
+def estimate_covariance(matrix: Matrix, reference_rounding: bool) -> CovarianceList:
     """The covariances of the data, with divisor `n`."""
     _check_shape(*matrix.shape)
     with r_errors(matrix, _NOT_FINITE, DROP_ROWS):
-        covariance, mean = population_covariance(matrix.source)
+        covariance = population_covariance(matrix.source, reference_rounding)
         _check_shape(*matrix.shape)  # A Dask collection may have been counted only now.
         if not np.isfinite(covariance.x_variance).all():
             check_finite(matrix.source)
-        if reference_rounding:
-            covariance = rounded_as_reference(covariance, matrix.source)
-    return Spread(covariance, named(mean, matrix.colnames), matrix.colnames, is_given=False)
+    mean = (covariance.x_mean * covariance.x_unit)[:, 0]
+    return CovarianceList(covariance, named(mean, matrix.colnames), matrix.colnames, is_given=False)
 
 
 def _check_shape(count: int, width: int) -> None:
@@ -84,7 +83,7 @@ def _check_shape(count: int, width: int) -> None:
         raise RError(f"{NOT_FINITE}: one observation has no variance")
 
 
-def given_spread(covmat: Any, data: Matrix | None) -> Spread:
+def read_covmat(covmat: Any, data: Matrix | None) -> CovarianceList:
     """What `covmat` holds, checked against the data that is to get scores."""
     if is_frame(covmat):
         raise RError(
@@ -119,4 +118,4 @@ def given_spread(covmat: Any, data: Matrix | None) -> Spread:
     count: Any = parts["n.obs"]
     count = NA if count is None or count != count else number(count, "n.obs")
     count = int(count) if count.is_integer() else count
-    return Spread(of_itself(values, count), center, matrix.colnames, is_given=True)
+    return CovarianceList(of_itself(values, count), center, matrix.colnames, is_given=True)

@@ -22,6 +22,8 @@ class Covariance:
     count: Any
     x_unit: Any = 1.0
     y_unit: Any = 1.0
+    x_mean: Any = None
+    """The means of `x / x_unit`, where `princomp` needs them."""
 
     @property
     def is_rescaled(self) -> bool:
@@ -38,7 +40,7 @@ class Covariance:
         """The covariances of `x / unit` with itself, and that unit. This overwrites `values`."""
         if not self.is_rescaled:
             return self.values, 1.0
-        unit = self.x_unit[self.x_variance > 0].max(initial=2.0**-1022)
+        unit = self.x_unit[self.x_variance > 0].max(initial=np.finfo(float).tiny)
         relative = np.minimum(self.x_unit / unit, 1.0)
         self.values *= relative * relative.T
         return self.values, unit
@@ -52,11 +54,11 @@ class Covariance:
         for start in range(0, len(arrays[0]), step):
             values, x_sd, y_sd = (a[start : start + step] if len(a) > 1 else a for a in arrays)
             values /= x_sd * y_sd
-            values.clip(-1.0, 1.0, out=values)
+            values.clip(-1.0, 1.0, out=values)  # Rounding can take them just outside.
         return self.values
 
 
-def of_itself(values: Reals, count: Any) -> Covariance:
+def of_itself(values: Reals, count: Any, mean: Any = None) -> Covariance:
     """The covariances of `x` with itself, whose variances are on the diagonal."""
     variances = values.diagonal().copy()
-    return Covariance(values, variances[:, None], variances[None, :], count)
+    return Covariance(values, variances[:, None], variances[None, :], count, x_mean=mean)

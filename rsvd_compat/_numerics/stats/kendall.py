@@ -13,6 +13,7 @@ from .pairs import batches, measure_pairs
 from .ranks import lowest_ranks, run_starts
 
 _MAX_LEAF = 64
+"""Runs up to this long have all their pairs compared. Their counts fit in 8 and 16 bits."""
 
 
 def kendall(x: Reals, y: Reals | None) -> Covariance:
@@ -23,13 +24,14 @@ def kendall(x: Reals, y: Reals | None) -> Covariance:
 
 
 def _signs_are_quicker(x: Array, y: Array | None) -> bool:
-    """Compare rough costs, in nanoseconds."""
+    """Compare rough costs in nanoseconds. A wrong choice costs only time."""
     width, count = x.shape
     columns, pairs = (
         (width, width * (width + 1) / 2) if y is None else (width + len(y), width * len(y))
     )
     products = 1 if x.all() and (y is None or y.all()) else 4
     signs = count**2 * (0.5 * columns + 0.003 * pairs) * products
+    # A batch sums `count` signs, or a block of them, in single precision: exact up to 2**24.
     return bool(signs < 200_000 + 20 * count * pairs) and count < 2**20
 
 

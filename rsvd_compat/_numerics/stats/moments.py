@@ -10,6 +10,10 @@ from ..sources.base import LocalSource, Source
 from ..sources.standardizer import Standardizer
 
 _SAMPLE_ROWS = 31
+"""A column is shifted by the median of this many values, 16 of which are as far from the mean.
+
+That raises the sum of squares of n rows by about 5%, and by a factor of 1 + n / 16 at the worst.
+"""
 
 
 @dataclass
@@ -25,7 +29,7 @@ class Moments:
     sums: Array
     upper: Array
     """The upper triangle of the cross-product about the mean."""
-    bulk: Reals
+    squares: Reals
     """The diagonal before anything was cancelled from it: rounding errors are relative to this."""
 
     @property
@@ -45,21 +49,31 @@ class Moments:
         return distance
 
 
+def choose_shift(x: Array) -> Array:
+    """One row that holds a middling value of each column of `x`, or 0 where it has no such."""
+    ordered = np.sort(x[:: (len(x) - 1) // _SAMPLE_ROWS + 1], axis=0)
+    if np.isfinite(ordered[-1]).all():  # NaN sorts last.
+        return ordered[None, len(ordered) // 2]
+    values = ordered[np.count_nonzero(ordered == ordered, axis=0) // 2, np.arange(x.shape[1])]
+    unseen = np.isnan(values)
+    values[unseen] = np.fmax.reduce(x[:, unseen], axis=0)
+    return np.where(np.isfinite(values), values, 0.0)[None, :]
+
+
 def piece_moments(piece: LocalSource, start: int, view: Standardizer | None = None) -> Moments:
-    """The moments of one piece, or of a view of it that has no offset left."""
+    """The moments of one piece, or of its standardised values, which need no shift."""
     count, width = piece.shape
-    shift = np.zeros(width, piece.dtype)
+    shift = np.zeros((1, width), piece.dtype)
     if view is None and count:
-        sample = piece.rows(0, min(count, _SAMPLE_ROWS)).copy()
-        shift = np.sort(sample, axis=0)[len(sample) // 2]
+        shift = choose_shift(piece.rows(0, min(count, _SAMPLE_ROWS)).copy())
     sums = np.zeros(width, piece.dtype)
     upper = np.zeros((width, width), piece.dtype, order="F")
-    for _, block in (view or Standardizer(shift[None, :])).blocks(piece, start):
+    for _, block in (view or Standardizer(shift)).blocks(piece, start):
         sums += column_sums(block)
         add_gram(upper, block)
-    bulk = upper.diagonal().real.copy()
+    squares = upper.diagonal().real.copy()
     add_gram(upper, sums[None, :], -1.0 / max(count, 1))
-    return Moments(count, shift, sums, upper, bulk)
+    return Moments(count, shift[0], sums, upper, squares)
 
 
 def merge_moments(a: Moments, b: Moments) -> Moments:
@@ -70,7 +84,7 @@ def merge_moments(a: Moments, b: Moments) -> Moments:
     upper = np.add(a.upper, b.upper, order="F")
     add_gram(upper, gap[None, :], weight)
     sums = a.sums + b.sums + b.count * (b.shift - a.shift)
-    return Moments(count, a.shift, sums, upper, a.bulk + b.bulk + weight * np.abs(gap) ** 2)
+    return Moments(count, a.shift, sums, upper, a.squares + b.squares + weight * np.abs(gap) ** 2)
 
 
 def cross_moments(source: Source) -> Moments:

@@ -16,6 +16,9 @@ Result = TypeVar("Result")
 Measure = Callable[[Array, Array], Covariance]
 """Takes two matrices with a variable in each row, and compares them row by row."""
 
+_FIELDS = ("values", "count", "x_variance", "y_variance", "x_unit", "y_unit")
+_MIRRORED_FIELDS = ("values", "count", "y_variance", "x_variance", "y_unit", "x_unit")
+
 
 def batches(
     work: Callable[[slice], Result], count: int, size: int, unit: str
@@ -37,26 +40,17 @@ def measure_pairs(
     first, second = np.nonzero(np.triu(wanted) if y is None else wanted)
     if not len(first):
         return
-    for name, field in vars(result).items():
-        if name != "values":
-            setattr(result, name, np.full(wanted.shape, field))
+    for name in _FIELDS[1:]:
+        setattr(result, name, np.full(wanted.shape, getattr(result, name)))
 
     def work(pairs: slice) -> Covariance:
         return measure(x[first[pairs]], (x if y is None else y)[second[pairs]])
 
     for pairs, found in batches(work, len(first), x.shape[1], " pairs"):
-        _store(result, (first[pairs], second[pairs]), found)
-        if y is None:
-            _store(result, (second[pairs], first[pairs]), _swapped(found))
-
-
-def _store(result: Covariance, places: tuple[Array, Array], found: Covariance) -> None:
-    for name, field in vars(found).items():
-        getattr(result, name)[places] = field
-
-
-def _swapped(c: Covariance) -> Covariance:
-    return Covariance(c.values, c.y_variance, c.x_variance, c.count, c.y_unit, c.x_unit)
+        for name, mirror in zip(_FIELDS, _MIRRORED_FIELDS, strict=True):
+            getattr(result, name)[first[pairs], second[pairs]] = getattr(found, name)
+            if y is None:
+                getattr(result, mirror)[second[pairs], first[pairs]] = getattr(found, name)
 
 
 def of_centred_rows(x: Array, y: Array, count: Array, *units: Array) -> Covariance:

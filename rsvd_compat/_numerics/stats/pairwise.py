@@ -6,14 +6,18 @@ speed. Their differences can cancel, so the few pairs where they do are computed
 
 import numpy as np
 
-from ..arrays import REAL, Array, Reals, binary_scale
+from ..arrays import REAL, Array, Reals
 from ..lapack.blas import add_gram, multiply
+from ..scaling import SAFE_SUMS, SAFE_VALUES, binary_scale, within
 from .covariance import Covariance
 from .pairs import measure_pairs, of_centred_rows
-from .pearson import SAFE_VARIANCES, mirrored, shifted_sums
+from .pearson import mirrored, shifted_sums
 
 _MAX_CANCELLATION = 1e3
-_TINY = 1e-120
+"""A variance is trusted if the squares that it was cancelled from are at most this much larger.
+
+Those hold up to 100 roundoffs, on repeated values, so it is then right to 1e5 * 2**-53, or 1e-11.
+"""
 
 
 def pairwise_pearson(x: Reals, y: Reals | None) -> Covariance:
@@ -61,13 +65,11 @@ def _take_out_nan(block: Reals) -> Reals:
 def _variance(x: Reals, count: Reals, sums: Reals, squares: Reals) -> tuple[Reals, Array]:
     """A row of variances for each column of `x`, and which of them can be trusted."""
     centred = squares - sums * sums / count
-    low, high = SAFE_VARIANCES
-    sound = (centred * _MAX_CANCELLATION > squares) & (centred > low) & (squares < high)
+    sound = (centred * _MAX_CANCELLATION > squares) & within(SAFE_SUMS, centred)
     # Squares that sum to zero prove a constant, unless they may have underflowed.
     zero = (squares == 0) & (count > 1)
     for column in np.flatnonzero(zero.any(axis=1)):
-        sizes = np.abs(x[:, column])
-        if not ((sizes > 0) & (sizes < _TINY)).any():
+        if not within((0, SAFE_VALUES[0]), np.abs(x[:, column])).any():
             sound[column] |= zero[column]
     return centred / (count - 1), sound
 

@@ -6,91 +6,77 @@ from functools import reduce
 
 import numpy as np
 
-from ..arrays import REAL, Array, Reals, binary_scale
+from ..arrays import Reals
 from ..lapack.blas import column_sums, multiply
+from ..reference.covariance import princomp_covariances, sample_covariances
+from ..scaling import SAFE_SUMS, are_safe_squares, safe_unit, within
 from ..sources.base import ArraySource, LocalSource, Source
 from ..sources.standardizer import Standardizer
 from .covariance import Covariance, of_itself
-from .moments import cross_moments
+from .moments import choose_shift, cross_moments
 
-SAFE_VARIANCES = (1e-280, 1e280)
-"""Between these, no sum of squares has overflowed or lost digits to underflow."""
+_REPLAYED_PRODUCTS = 2**16
+"""Up to this many products, R's own arithmetic takes about 0.1 ms, as the set-up for BLAS does."""
 
-_EXTENDED_PRODUCTS = 2**16
-_SAMPLE_ROWS = 63
 _PANEL = 128
+"""A square of this side, 128 kB, stays in the cache while it is transposed."""
 
 
 def pearson(x: Source, y: Source | None) -> Covariance:
     """Covariances of two or more rows, at any magnitude. A non-finite value spoils its column."""
-    result = _unscaled(x, y)
-    x_unit = _safe_units(x, result.x_variance[:, 0])
-    y_unit = x_unit if y is None else _safe_units(y, result.y_variance[0])
+    return _at_any_magnitude(_sample, x, y)
+
+
+def population_covariance(x: Source, reference_rounding: bool) -> Covariance:
+    """The covariances with divisor `n`, at any magnitude, and the means."""
+
+    def estimate(x: Source, _: None) -> Covariance:
+        moments = cross_moments(x)
+        values = mirrored(moments.upper, moments.count)
+        # R would find some variance in a constant column.
+        if reference_rounding and x.size * len(values) <= _REPLAYED_PRODUCTS:
+            values = princomp_covariances(x.dense()) if values.diagonal().all() else values
+        return of_itself(values, moments.count, moments.mean[:, None])
+
+    return _at_any_magnitude(estimate, x, None)
+
+
+def _at_any_magnitude(
+    estimate: Callable[..., Covariance], x: Source, y: Source | None
+) -> Covariance:
+    """The estimate; made again from rescaled columns if it may have overflowed or underflowed."""
+    result = estimate(x, y)
+    x_unit = _units(x, result.x_variance[:, 0])
+    y_unit = x_unit if y is None else _units(y, result.y_variance[0])
     if x_unit is None and y_unit is None:
         return result
     x_unit = np.ones(x.shape[1]) if x_unit is None else x_unit
     y_unit = np.ones((y or x).shape[1]) if y_unit is None else y_unit
-    result = _unscaled(_in_units(x, x_unit), y and _in_units(y, y_unit))
-    return replace(result, x_unit=x_unit[:, None], y_unit=y_unit[None, :])
+    x, y = _divided(x, x_unit), y and _divided(y, y_unit)
+    return replace(estimate(x, y), x_unit=x_unit[:, None], y_unit=y_unit[None, :])
 
 
-def population_covariance(x: Source) -> tuple[Covariance, Reals]:
-    """The covariances with divisor `n`, at any magnitude, and the means."""
-    moments = cross_moments(x)
-    units = _safe_units(x, moments.upper.diagonal())
-    if units is not None:
-        moments = cross_moments(_in_units(x, units))
-    result = of_itself(mirrored(moments.upper, moments.count), moments.count)
-    if units is None:
-        return result, moments.mean
-    return replace(result, x_unit=units[:, None], y_unit=units[None, :]), moments.mean * units
-
-
-def rounded_as_reference(covariance: Covariance, x: Source) -> Covariance:
-    """The population covariances of small `x` again, with the last bits of the reference R.
-
-    R takes them as weighted by `1 / n`, makes them unbiased, and then undoes that.
-    """
-    count, width = x.shape
-    ordinary = not covariance.is_rescaled and covariance.x_variance.all()
-    if x.size * width > _EXTENDED_PRODUCTS or not ordinary:
-        return covariance
-    values, weights = x.dense(), np.full((count, 1), 1 / count)
-
-    def total(terms: Reals) -> Array:
-        return terms.cumsum(axis=0, dtype=np.longdouble)[-1:].astype(REAL)
-
-    centred = np.sqrt(weights) * (values - total(weights * values))
-    cross = (centred[:, :, None] * centred[:, None, :]).cumsum(axis=0)[-1]
-    return of_itself(cross / (1 - total(weights * weights)) * (1 - 1 / count), count)
-
-
-def _safe_units(x: Source, variances: Reals) -> Reals | None:
-    """What to divide the columns by to make their variances safe; None if they already are."""
-    low, high = SAFE_VARIANCES
-    if low < variances.min(initial=1.0) and variances.max(initial=1.0) < high:
+def _units(x: Source, variances: Reals) -> Reals | None:
+    """What to divide the columns by to make their variances safe; None if nothing is needed."""
+    if are_safe_squares(variances):
         return None
-    doubtful = np.flatnonzero(~((variances > low) & (variances < high)))
-    sizes = x.fold_blocks(
-        lambda block: np.abs(block[:, doubtful]).max(axis=0, initial=0.0), np.maximum
-    )
-    # Of the other doubtful columns, each is constant or has a value that is not finite.
-    extreme = np.isfinite(sizes) & (sizes > 0) & ((sizes < 1e-100) | (sizes > 1e100))
-    if not extreme.any():
-        return None
+    unsafe = np.flatnonzero(~within(SAFE_SUMS, variances))
     units = np.ones(len(variances))
-    units[doubtful[extreme]] = binary_scale(sizes[extreme])
-    return units
+    # A constant column, or one with a value that is not finite, is unsafe and yet keeps its unit.
+    units[unsafe] = safe_unit(
+        x.fold_blocks(lambda block: np.abs(block[:, unsafe]).max(axis=0, initial=0.0), np.maximum)
+    )
+    return units if (units != 1).any() else None
 
 
-def _in_units(x: Source, units: Reals) -> Source:
-    """`x` with each column divided by its unit."""
+def _divided(x: Source, units: Reals) -> Source:
     return Standardizer.of_columns(None, units).whole(x)
 
 
-def _unscaled(x: Source, y: Source | None) -> Covariance:
-    if x.size * (y or x).shape[1] <= _EXTENDED_PRODUCTS:
-        return _in_extended_precision(x.dense(), y.dense() if y else None)
+def _sample(x: Source, y: Source | None) -> Covariance:
+    if x.size * (y or x).shape[1] <= _REPLAYED_PRODUCTS:
+        values, x_variance, y_variance = sample_covariances(x.dense(), y.dense() if y else None)
+        return Covariance(values, x_variance[:, None], y_variance[None, :], x.shape[0])
     if y is not None:
         return _between(x.dense(), y.dense())
     moments = cross_moments(x)
@@ -105,28 +91,6 @@ def mirrored(upper: Reals, divisor: float = 1.0) -> Reals:
         upper[panel, :start] = upper[:start, panel].T
         upper[panel, panel] += np.triu(upper[panel, panel], 1).T
     return upper
-
-
-def _in_extended_precision(x: Reals, y: Reals | None) -> Covariance:
-    """R's own arithmetic, for small input: the signs of `eigen(cov(x))` hang on the last bit."""
-    count = len(x)
-
-    def centred(a: Reals) -> Array:
-        columns = a.T.astype(np.longdouble, order="C")
-        mean = np.add.reduce(columns, axis=1, keepdims=True) / count
-        mean += np.add.reduce(columns - mean, axis=1, keepdims=True) / count
-        columns -= mean.astype(REAL)
-        return columns
-
-    def mean_product(sums: Array) -> Reals:
-        return (sums / (count - 1)).astype(REAL)
-
-    left = centred(x)
-    if y is None:
-        return of_itself(mean_product(left.dot(left.T)), count)
-    right = centred(y)
-    x_variance, y_variance = (mean_product(np.einsum("ij,ij->i", a, a)) for a in (left, right))
-    return Covariance(mean_product(left.dot(right.T)), x_variance[:, None], y_variance[None], count)
 
 
 def _between(x: Reals, y: Reals) -> Covariance:
@@ -148,7 +112,7 @@ def shifted_sums(x: Reals, y: Reals | None, summarise: Callable[..., list[Reals]
     """Add up what `summarise` makes of each block of `x`, and of `y` if any, roughly centred."""
     if y is not None and y.shape[1] > x.shape[1]:  # The wider one decides the length of a block.
         return shifted_sums(y, x, lambda b, a: summarise(a, b))
-    x_shift, y_shift = _typical_values(x), None if y is None else _typical_values(y)
+    x_shift, y_shift = choose_shift(x), None if y is None else choose_shift(y)
 
     def terms(piece: LocalSource, start: int) -> Iterator[list[Reals]]:
         for rows, block in piece.blocks(x_shift):
@@ -159,14 +123,3 @@ def shifted_sums(x: Reals, y: Reals | None, summarise: Callable[..., list[Reals]
         return [np.add(a, b, out=a) for a, b in zip(totals, more, strict=True)]
 
     return ArraySource(x).fold(lambda piece, start: reduce(add, terms(piece, start)), add)
-
-
-def _typical_values(x: Reals) -> Reals:
-    """A row of each column's own values, so that a constant column less it is exactly zero."""
-    sample = x[:: len(x) // _SAMPLE_ROWS + 1]
-    ordered = np.sort(sample, axis=0)
-    middle = np.count_nonzero(ordered == ordered, axis=0) // 2
-    values = ordered[middle, np.arange(x.shape[1])]
-    unseen = np.isnan(values)
-    values[unseen] = np.fmax.reduce(x[:, unseen], axis=0)
-    return np.where(np.isfinite(values), values, 0.0)[None, :]

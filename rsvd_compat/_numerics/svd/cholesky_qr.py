@@ -74,7 +74,7 @@ def triangle_of_columns(source: Source, center: Statistic, scale: Statistic) -> 
         return _reflect(rows, Standardizer.of_columns(means, spreads), sizes)
 
     quick = rows_by_cholesky(rest, 0.0 if means is None else means)
-    return attempt(quick, np.sqrt(rest.bulk)) or attempt(rows_by_qr(source, centred), None)
+    return attempt(quick, np.sqrt(rest.squares)) or attempt(rows_by_qr(source, centred), None)
 
 
 def triangle_of_rows(source: Source, view: Standardizer, centred: bool) -> Triangle | None:
@@ -91,7 +91,7 @@ def triangle_of_rows(source: Source, view: Standardizer, centred: bool) -> Trian
     rows = rows_by_cholesky(rest, 0.0)
     quick = None
     if rows is not None:
-        quick = _reflect(stack(summed.of_head(head), rows), view, np.sqrt(rest.bulk))
+        quick = _reflect(stack(summed.of_head(head), rows), view, np.sqrt(rest.squares))
     if quick is None:
         return _reflect(stack(view.of_head(head), rows_by_qr(source, view)), view, None)
     if centred:

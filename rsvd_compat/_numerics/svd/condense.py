@@ -20,7 +20,7 @@ from .gesdd import HouseholderQR
 
 def rows_by_cholesky(moments: Moments, center: Array | float) -> Array | None:
     """Rows that stand for those in `moments`, less `center`; None if Cholesky cannot give them."""
-    if not are_safe_squares(moments.bulk):
+    if not are_safe_squares(moments.squares):
         return None
     factor = moments.upper
     if lapack(typed(factor, "potrf"), "U", len(factor), factor):
