@@ -1,4 +1,4 @@
-"""Reading and writing `.rds` files. The converters need pandas, so they load on first use."""
+"""R's `.rds` and `.RData` files. The converters need pandas, so they load on first use."""
 
 import bz2
 import gzip
@@ -8,7 +8,8 @@ import re
 import secrets
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from .serialization import serialize, unserialize
 
 # gzip serves for its checksum. Even its quickest level takes ten times as long, to save 3%.
 _COMPRESSION = 0
+# How each kind of file starts. The letter stands for big-endian, text or little-endian.
+_ONE_OBJECT = re.compile(rb"[XAB]\r?\n")
+_WORKSPACE = re.compile(rb"RD[XAB](?P<version>[123])\r?\n")
 
 
 def read_rds(path: str | os.PathLike[str]) -> Any:
@@ -32,12 +36,13 @@ def read_rds(path: str | os.PathLike[str]) -> Any:
     object
         A result of `svd`, `La.svd`, `prcomp`, `princomp` or `eigen`, or its summary, as the
         class that this package gives it; a vector or matrix as an array, with R's names; a data
-        frame as a pandas frame; a plain list as a dict or list.
+        frame as a pandas frame; any other list, such as an `lm`, as a dict or list. A part with
+        no counterpart in Python, such as a function, is an `RPlaceholder`.
 
     Raises
     ------
     RError
-        If the file is truncated, is an `.RData` file, or holds an object of another kind.
+        If the file is truncated, is an `.RData` file, or holds only an object with no counterpart.
 
     Examples
     --------
@@ -48,19 +53,56 @@ def read_rds(path: str | os.PathLike[str]) -> Any:
     ...     read_rds(f"{folder}/s.rds").d
     array([4., 3.])
     """
-    from .to_python import KNOWN_CLASSES, to_python
+    from .to_python import to_python
 
-    content = Path(path).read_bytes()
-    try:
-        value = unserialize(_unpacked(content))
-        if value.classes and not KNOWN_CLASSES.intersection(value.classes):
-            raise RError(
-                f"it holds an object of class '{value.classes[0]}', not a result of svd, prcomp, "
-                "princomp or eigen, or a plain vector, matrix, list or data frame"
-            )
+    with _naming(path):
+        payload = _decompressed(Path(path).read_bytes())
+        if _WORKSPACE.match(payload):
+            raise RError("it is an .RData file, written by save(); read it with read_rdata")
+        if not _ONE_OBJECT.match(payload):
+            raise RError("unknown input format: it is truncated, or was not written by saveRDS()")
+        value = unserialize(payload)
+        del payload  # Converting makes copies, and needs the room.
         return to_python(value)
-    except RError as error:
-        raise RError(f"cannot read '{os.fspath(path)}': {error}") from None
+
+
+def read_rdata(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Read an `.RData` or `.rda` file, which R's `save` wrote. Nothing in it is evaluated.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, in any of R's compressions and in format version 2 or 3.
+
+    Returns
+    -------
+    dict
+        The objects by name, each as `read_rds` would give it. One with no counterpart in Python,
+        such as a function, is an `RPlaceholder`.
+
+    Raises
+    ------
+    RError
+        If the file is truncated or is an `.rds` file.
+
+    Examples
+    --------
+    >>> read_rdata("analysis.RData")["fit"].sdev  # doctest: +SKIP
+    array([1.57487827, 0.99486941, 0.59712912, 0.41644938])
+    """
+    from .to_python import to_python_or_placeholder
+
+    with _naming(path):
+        payload = _decompressed(Path(path).read_bytes())
+        if _ONE_OBJECT.match(payload):
+            raise RError("it is an .rds file, written by saveRDS(); read it with read_rds")
+        if not (header := _WORKSPACE.match(payload)):
+            raise RError("unknown input format: it is truncated, or was not written by save()")
+        if header["version"] == b"1":
+            raise RError("it is in format version 1; in R, load() it and save() it again")
+        objects = unserialize(payload, header.end()).data or ()
+        del payload, header
+        return {name: to_python_or_placeholder(value) for name, value in objects}
 
 
 def save_rds(obj: object, path: str | os.PathLike[str]) -> None:
@@ -126,20 +168,19 @@ _DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
 }
 
 
-def _unpacked(content: bytes) -> bytes:
-    """The serialized object inside a file."""
+def _decompressed(content: bytes) -> bytes:
     decompress = next(
         (f for magic, f in _DECOMPRESSORS.items() if content.startswith(magic)), bytes
     )
     try:
-        payload = decompress(content)
+        return decompress(content)
     except (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError):
         raise RError("the file is truncated or damaged") from None
-    if re.match(rb"RD[XAB][123]\r?\n", payload):
-        raise RError(
-            "it is an .RData file, written by save(); in R, load() it and write the one object "
-            "with saveRDS()"
-        )
-    if not re.match(rb"[XAB]\r?\n", payload):
-        raise RError("unknown input format: it is truncated, or was not written by saveRDS()")
-    return payload
+
+
+@contextmanager
+def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except RError as error:
+        raise RError(f"cannot read '{os.fspath(path)}': {error}") from None

@@ -84,7 +84,7 @@ def deparse(value: RValue) -> str:
 
 
 def _constant(value: RValue) -> str:
-    if value.type in ("NULL", "MISSINGARG"):
+    if value.type in ("NULL", "missing"):
         return "NULL" if value.type == "NULL" else ""
     atomic = value.type in ("logical", "integer", "double", "character")
     if not atomic or value.attributes or len(value.data) > _LONGEST_CONSTANT:

@@ -1,170 +1,175 @@
-"""Serialized bytes to R values, through rdata's parser."""
+"""Serialized bytes to R values. The format is described in "R Internals", 1.8.
+
+rdata's parser steps over environments, pointers and byte code. Data is read here, because rdata
+lacks raw vectors, misreads falling sequences, and recurses once for each item of a pairlist.
+"""
 
 import struct
-from typing import Any
+from collections.abc import Callable, Generator
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
-from rdata.parser import (
-    DEFAULT_ALTREP_MAP,
-    CharFlags,
-    RExtraInfo,
-    RObject,
-    RObjectInfo,
-    RObjectType,
-    RVersions,
-    parse_data,
-)
-from rdata.parser._xdr import ParserXDR
+from rdata.parser import RObject, RObjectType
+from rdata.parser._parser import BYTECODE_SPECIAL_SET, Parser
 
 from .._model.errors import RError
-from .._model.missing import NA, is_na
-from .._model.numbers import format_numbers
-from .value import NA_INTEGER, TYPEOF, RValue
+from .altrep import expand
+from .streams import BinaryStream, TextStream
+from .value import TYPE_CODES, RValue
 
-_XDR = b"X\n"
-_LATIN1, _UTF8 = int(CharFlags.LATIN1), int(CharFlags.UTF8)
-_HAS_ATTRIBUTES = 1 << 9
-# The base namespace and the unbound value, which turn up in the environment of a formula.
-_UNKNOWN_TO_RDATA = (250, 252)
+_TYPES = {code: name for name, code in TYPE_CODES.items()}
+_DTYPES = {
+    "logical": np.int32,
+    "integer": np.int32,
+    "double": np.float64,
+    "complex": np.complex128,
+    "raw": np.uint8,
+}
+# These are written as chains of cells, each with a tag, a value and the rest of the chain.
+_CHAINS = ("pairlist", "language", "closure", "promise", "...")
+# The empty, base and global environments, the base namespace, and two marks for "no value".
+_SINGLETONS = {
+    **dict.fromkeys([241, 242, 250, 253], "environment"),
+    **dict.fromkeys([251, 252], "missing"),
+    254: "NULL",
+}
+# Environments that are written by name alone: persistent ones, packages and namespaces.
+_NAMED_ENVIRONMENTS = (247, 248, 249)
+_ALTREP, _REFERENCE = 238, 255
+_HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
+
+# Reading one object. It yields the header of each part, and is sent that part.
+Reading: TypeAlias = Generator[int, RValue, RValue]
 
 
-def read(payload: bytes) -> RValue:
+def read(payload: bytes, start: int) -> RValue:
+    kind = _TextReader if payload.startswith(b"A", start) else _BinaryReader
     try:
-        if payload.startswith(_XDR):
-            document = _Parser(payload).parse_all()
-        else:
-            document = parse_data(payload, altrep_constructor_dict=_ALTREP, extension=".rds")
-        return _value(document.object, document.extra.encoding)
-    except NotImplementedError as error:
-        raise RError(f"the R object has a part with no counterpart in Python: {error}") from None
+        return kind(payload, start).document()
     except RecursionError:
-        raise RError("the R object is nested too deeply, as by a very long formula") from None
-    # These are how the parser runs off the end of its input, or into nonsense.
-    except (EOFError, ValueError, LookupError, AssertionError, struct.error) as error:
+        raise RError("the R object has environments or code nested too deeply") from None
+    # These are how a parser runs off the end of its input, or into nonsense.
+    except (
+        *(EOFError, ValueError, LookupError, TypeError, OverflowError),
+        *(AssertionError, NotImplementedError, struct.error),
+    ) as error:
         raise RError("the R object is truncated or damaged") from error
 
 
-class _Strings(list[str | None]):
-    """The items of a character vector, already decoded."""
+class _Reader(Parser):
+    """The structure of objects, over the numbers and strings of either stream."""
 
+    _unread: int | None = None
+    strings: Callable[[int, str], list[str | None]]
 
-class _Parser(ParserXDR):
-    """Adds what rdata leaves out: it notices a short read, and takes long text vectors quickly."""
-
-    def __init__(self, payload: bytes) -> None:
-        # Given bytes rather than a view, the parser does not copy them.
-        super().__init__(payload, expand_altrep=True, altrep_constructor_dict=_ALTREP)  # type: ignore[arg-type]
-        self.file.seek(len(_XDR))
-        self.size = len(payload)
-        self.encoding: str | None = None
-
-    def parse_extra_info(self, versions: RVersions) -> RExtraInfo:
-        extra = super().parse_extra_info(versions)
-        self.encoding = extra.encoding
-        return extra
-
-    def _parse_array_values(self, dtype: DTypeLike, length: int) -> NDArray[Any]:
-        if not 0 <= length * np.dtype(dtype).itemsize <= self.size - self.file.tell():
-            raise EOFError
-        return super()._parse_array_values(dtype, length)
-
-    def parse_int(self) -> int:
-        number: int = struct.unpack(">i", self.file.read(4))[0]
-        return number
-
-    def parse_string(self, length: int) -> bytes:
-        if len(raw := self.file.read(length)) != length:
-            raise EOFError
-        return raw
+    def document(self) -> RValue:
+        self.references: list[Any] = []
+        self.encoding = self.parse_extra_info(self.parse_versions()).encoding or "utf-8"
+        return self._whole(self.parse_int())
 
     def parse_R_object(
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
-    ) -> RObject:
-        start = self.file.tell()
-        flags = self.parse_int() if info_int is None else 0
-        if flags & 0xFF in _UNKNOWN_TO_RDATA:
-            return RObject(_info(RObjectType.NILVALUE), None, None)
-        if flags & 0xFF != RObjectType.STR.value:
-            self.file.seek(start)
-            return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
-        strings = _Strings()
-        for _ in range(self.parse_int()):
-            marks, length = struct.unpack(">ii", self.file.read(8))
-            raw = None if length == -1 else self.parse_string(length)
-            strings.append(_text(raw, marks >> 12, self.encoding))
-        attributes = None
-        if flags & _HAS_ATTRIBUTES:
-            references = [] if reference_list is None else reference_list
-            attributes = self.parse_R_object(references, bytecode_rep_list)
-        return RObject(_info(RObjectType.STR), strings, attributes)
+    ) -> Any:
+        """What rdata calls for each part of an object that it steps over."""
+        if info_int is None or RObjectType(info_int) not in BYTECODE_SPECIAL_SET:
+            return self._whole(self.parse_int())
+        if info_int == RObjectType.ATTRLIST.value:  # rdata knows only its twin, laid out the same
+            info_int = RObjectType.ATTRLANG.value
+        return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
+
+    def _whole(self, header: int) -> RValue:
+        """An object with all its parts. A formula nests once for each term, so none recurses."""
+        unfinished = [self._object(header)]
+        part: Any = None
+        while unfinished:
+            try:
+                unfinished.append(self._object(unfinished[-1].send(part)))
+                part = None
+            except StopIteration as finished:
+                unfinished.pop()
+                part = finished.value
+        return part  # type: ignore[no-any-return]
+
+    def _object(self, header: int) -> Reading:
+        code = header & 0xFF
+        if code in _SINGLETONS:
+            return RValue(_SINGLETONS[code])
+        if code == _REFERENCE:
+            earlier = self.references[(header >> 8 or self.parse_int()) - 1]
+            return earlier if isinstance(earlier, RValue) else _opaque(earlier)
+        if code in _NAMED_ENVIRONMENTS:
+            self.parse_int()
+            self.strings(self.parse_int(), self.encoding)
+            return self._remembered(RValue("environment"))
+        if code == _ALTREP:
+            kind = yield self.parse_int()
+            value = expand(kind, (yield self.parse_int()))
+            value.attributes = _by_name((yield self.parse_int()))
+            return value
+        value = RValue(_TYPES[code])
+        if value.type in _CHAINS:
+            return (yield from self._chain(value, header))
+        if value.type == "symbol":
+            return self._remembered(RValue("symbol", self.strings(1, self.encoding)[0]))
+        if value.type in _DTYPES:
+            value.data = self._parse_array_values(_DTYPES[value.type], self._length())
+        elif value.type == "character":
+            value.data = self.strings(self._length(), self.encoding)
+        elif value.type in ("list", "expression"):
+            value.data = []
+            for _ in range(self._length()):
+                value.data.append((yield self.parse_int()))
+        elif value.type == "weakref":
+            self._remembered(value)
+        else:
+            self._unread = header
+            return _opaque(super().parse_R_object(self.references))
+        if header & _HAS_ATTRIBUTES:
+            value.attributes = _by_name((yield self.parse_int()))
+        return value
+
+    def _chain(self, value: RValue, header: int) -> Reading:
+        cells: list[tuple[str | None, RValue]] = []
+        while _TYPES.get(header & 0xFF) in _CHAINS:
+            if header & _HAS_ATTRIBUTES:
+                attributes = _by_name((yield self.parse_int()))
+                value.attributes = value.attributes if cells else attributes
+            tag = (yield self.parse_int()).data if header & _HAS_TAG else None
+            cells.append((tag, (yield self.parse_int())))
+            header = self.parse_int()
+        if (last := (yield header)).type != "NULL":
+            cells.append((None, last))
+        value.data = cells if value.type in ("pairlist", "language") else None
+        return value
+
+    def _length(self) -> int:
+        if (length := self.parse_int()) >= 0:
+            return length
+        return self.parse_int() << 32 | self.parse_int() % 2**32  # 2^31 items or more
+
+    def _remembered(self, value: RValue) -> RValue:
+        self.references.append(value)
+        return value
+
+    def parse_int(self) -> int:
+        """The next integer, which is a header again if rdata is to read that object."""
+        unread, self._unread = self._unread, None
+        return super().parse_int() if unread is None else unread
 
 
-def _info(code: RObjectType) -> RObjectInfo:
-    return RObjectInfo(code, False, False, False, 0, 0)
+class _BinaryReader(_Reader, BinaryStream):
+    pass
 
 
-def _deferred_strings(state: RObject) -> tuple[RObjectInfo, _Strings]:
-    """Numbers that R had yet to turn into text. rdata's version writes row 100000 as 1e+05."""
-    numbers = _value(state.value[0], None)
-    if numbers.type == "integer":
-        texts = (None if n == NA_INTEGER else str(n) for n in numbers.data.tolist())
-    else:
-        texts = (None if is_na(n) else format_numbers([n], 15)[0] for n in numbers.data)
-    return _info(RObjectType.STR), _Strings(texts)
+class _TextReader(_Reader, TextStream):
+    pass
 
 
-_ALTREP = {
-    **DEFAULT_ALTREP_MAP,
-    b"wrap_list": DEFAULT_ALTREP_MAP[b"wrap_real"],
-    b"deferred_string": _deferred_strings,
-}
+def _opaque(node: RObject) -> RValue:
+    """An object that rdata stepped over. Its attributes hold its class, and S4's slots."""
+    attributes: Any = node.attributes
+    return RValue(_TYPES[node.info.type.value], None, _by_name(attributes) if attributes else {})
 
 
-def _value(node: RObject, encoding: str | None) -> RValue:
-    node = node.referenced_object or node
-    kind = TYPEOF.get(node.info.type.name, node.info.type.name)
-    data = node.value
-    match kind:
-        case "logical" | "integer":
-            data = np.ma.filled(data.astype(np.int32, copy=False), NA_INTEGER)
-        case "double" | "complex":
-            # R's own NA is a signalling NaN, on which NumPy's arithmetic would warn.
-            parts = data.view(np.float64)
-            missing = np.flatnonzero(np.isnan(parts))
-            parts[missing[is_na(parts[missing])]] = NA
-        case "character" if isinstance(data, _Strings):
-            data = list(data)
-        case "character":
-            data = [_text(item.value, item.info.gp, encoding) for item in data]
-        case "list":
-            data = [_value(item, encoding) for item in data]
-        case "symbol":
-            data = _text(data.value, data.info.gp, encoding)
-        case "language":
-            data = _pairs(node, encoding)
-        case _:
-            return RValue(kind)
-    attributes = _pairs(node.attributes, encoding) if node.attributes else []
-    return RValue(kind, data, {str(name): value for name, value in attributes})
-
-
-def _pairs(node: RObject, encoding: str | None) -> list[tuple[str | None, RValue]]:
-    pairs = []
-    while node.info.type is not RObjectType.NILVALUE:
-        name = _value(node.tag, encoding).data if node.tag else None
-        head, node = node.value
-        pairs.append((name, _value(head, encoding)))
-    return pairs
-
-
-def _text(raw: bytes | None, marks: int, encoding: str | None) -> str | None:
-    if raw is None:
-        return None
-    if marks & _LATIN1:
-        return raw.decode("latin-1")
-    try:
-        return raw.decode("utf-8" if marks & _UTF8 or not encoding else encoding)
-    except (UnicodeDecodeError, LookupError):
-        # An R in the C locale declares ASCII, and passes other bytes through as they came.
-        return raw.decode("utf-8", errors="backslashreplace")
+def _by_name(pairlist: RValue) -> dict[str, RValue]:
+    return dict(pairlist.data or ())

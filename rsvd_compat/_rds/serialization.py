@@ -4,12 +4,12 @@ from .._model.errors import require
 from .value import RValue
 
 
-def unserialize(payload: bytes) -> RValue:
-    """Parse what R's `serialize` wrote. Nothing in it is evaluated."""
+def unserialize(payload: bytes, start: int = 0) -> RValue:
+    """Parse what R's `serialize` wrote, from byte `start` on. Nothing in it is evaluated."""
     require("rdata", "parity")
     from .reader import read
 
-    return read(payload)
+    return read(payload, start)
 
 
 def serialize(value: RValue) -> bytes:

@@ -8,23 +8,32 @@ import numpy as np
 # R's NA among integers and logicals.
 NA_INTEGER = -(2**31)
 
-# R's `typeof`, for each of rdata's names.
-TYPEOF = {
-    "LGL": "logical",
-    "INT": "integer",
-    "REAL": "double",
-    "CPLX": "complex",
-    "STR": "character",
-    "VEC": "list",
-    "SYM": "symbol",
-    "LANG": "language",
-    "LIST": "pairlist",
-    "NILVALUE": "NULL",
-    "CLO": "closure",
-    "BUILTIN": "builtin",
-    "ENV": "environment",
-    "GLOBALENV": "environment",
-    "EXPR": "expression",
+ATOMIC = ("logical", "integer", "double", "complex", "character", "raw")
+
+# The number by which the serialization format knows each `typeof`: see "R Internals", 1.1.1.
+TYPE_CODES = {
+    "symbol": 1,
+    "pairlist": 2,
+    "closure": 3,
+    "environment": 4,
+    "promise": 5,
+    "language": 6,
+    "special": 7,
+    "builtin": 8,
+    "logical": 10,
+    "integer": 13,
+    "double": 14,
+    "complex": 15,
+    "character": 16,
+    "...": 17,
+    "list": 19,
+    "expression": 20,
+    "bytecode": 21,
+    "externalptr": 22,
+    "weakref": 23,
+    "raw": 24,
+    "S4": 25,
+    "NULL": 254,
 }
 
 
@@ -34,13 +43,14 @@ class RValue:
 
     `type` is R's `typeof`, and decides what `data` is:
 
-    logical, integer   flat int32 array, by column, with `NA_INTEGER` for NA
-    double, complex    flat array, by column
-    character          list of str, with None for NA
-    list               list of RValue
-    symbol             its name
-    language           list of (argument name or None, RValue), the function first
-    any other          None
+    logical, integer     flat int32 array, by column, with `NA_INTEGER` for NA
+    double, complex      flat array, by column
+    raw                  flat uint8 array
+    character            list of str, with None for NA
+    list, expression     list of RValue
+    symbol               its name
+    language, pairlist   list of (name or None, RValue); in a call, the function comes first
+    any other            None
     """
 
     type: str

@@ -8,9 +8,8 @@ from rdata.parser import CharFlags, RData, RExtraInfo, RObject, RObjectInfo, ROb
 from rdata.unparser._xdr import UnparserXDR
 
 from .._model.errors import RError
-from .value import TYPEOF, RValue
+from .value import TYPE_CODES, RValue
 
-_CODES = {name: RObjectType[code] for code, name in TYPEOF.items()}
 _R_2_3_0 = 0x020300
 _ASCII, _UTF8, _UNMARKED = (
     int(marks) << 12 | RObjectType.CHAR.value for marks in (CharFlags.ASCII, CharFlags.UTF8, 0)
@@ -43,7 +42,7 @@ def _node(value: RValue) -> RObject:
     if value.type == "language":
         return _pairs(value.data, RObjectType.LANG)
     data = [_node(item) for item in value.data] if value.type == "list" else value.data
-    node = _bare(_CODES[value.type], data)
+    node = _bare(RObjectType(TYPE_CODES[value.type]), data)
     if value.attributes:
         node.attributes = _pairs(list(value.attributes.items()))
         node.info.attributes = True

@@ -25,6 +25,7 @@ from rsvd_compat import (
     svd,
 )
 from rsvd_compat._model.missing import is_na
+from rsvd_compat._rds import read_rdata
 from rsvd_compat.testing import assert_matches_r
 
 # Written by r_reference/rds/write.R, under each R.
@@ -115,19 +116,25 @@ def test_formula_fit_from_r_predicts(version, function):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_rdata_file(version):
-    with pytest.raises(RError, match=r"is an \.RData file.*saveRDS"):
-        read_rds(FILES / version / "workspace.RData")
+    (name, fit), *others = read_rdata(FILES / version / "workspace.RData").items()
+    assert (name, others) == ("fit", [])
+    assert_matches_r(fit, read_rds(FILES / version / "fit-gzip-3.rds"), rtol=0)
+
+
+def test_each_reader_names_the_other():
+    with pytest.raises(RError, match=r"is an \.RData file.*read_rdata"):
+        read_rds(FILES / "4.6.1" / "workspace.RData")
+    with pytest.raises(RError, match=r"is an \.rds file.*read_rds"):
+        read_rdata(FILES / "4.6.1" / "missing.rds")
 
 
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ("lm(a ~ b, D)", "class 'lm'"),
-        ("hclust(dist(D))", "class 'hclust'"),
         ("function() stop('evaluated')", "type 'closure'"),
         ("e <- new.env(); delayedAssign('a', stop('evaluated'), assign.env = e); e", "environment"),
     ],
-    ids=["lm", "hclust", "function", "promise"],
+    ids=["function", "promise"],
 )
 def test_object_of_another_kind(written_by_r, code, words):
     with pytest.raises(RError, match=words):

@@ -132,7 +132,7 @@ def test_data_frame_keeps_row_numbers_and_spreads_matrix_columns(r):
     }
 
 
-@pytest.mark.parametrize("code", ["function(x) x", "new.env()", "as.raw(1)"])
+@pytest.mark.parametrize("code", ["function(x) x", "new.env()"])
 def test_value_with_no_counterpart_is_an_error(r, code):
     with pytest.raises(RError, match="no counterpart in Python"):
         r(code)
