@@ -1,6 +1,8 @@
 """Imports point one way, and optional libraries load only when they are used."""
 
 import ast
+import inspect
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -86,3 +88,25 @@ def test_optional_libraries_stay_unloaded():
     }
     assert "scipy.linalg" in loaded.stdout.split()
     assert not optional & set(loaded.stdout.split())
+
+
+def test_every_type_that_users_get_back_can_be_imported():
+    own_classes, annotations = set(), []
+    for _, path in modules():
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        own_classes |= {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
+    public = {
+        name: getattr(package, name)
+        for package in (rsvd_compat, rsvd_compat.testing)
+        for name in package.__all__
+    }
+    for value in public.values():
+        members = [value]
+        if isinstance(value, type):
+            annotations += [v for k, v in inspect.get_annotations(value).items() if k[0] != "_"]
+            members = [getattr(v, "fget", v) for k, v in vars(value).items() if k[0] != "_"]
+        annotations += [
+            inspect.signature(f).return_annotation for f in members if inspect.isfunction(f)
+        ]
+    returned = set(re.findall(r"\w+", str(annotations))) & own_classes
+    assert {"Prcomp", "Loadings", "Labels"} <= returned <= set(public)

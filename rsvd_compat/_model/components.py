@@ -25,15 +25,6 @@ class Fit(Protocol):
     def sdev(self) -> NDArray[Any]: ...
 
 
-def is_fit(value: object) -> bool:
-    return _layout(value) is not None
-
-
-def _layout(value: object) -> tuple[str, str, str, str] | None:
-    r_class = getattr(value, "_r_class", ())
-    return _LAYOUTS.get(r_class[0].removeprefix("summary.")) if r_class else None
-
-
 @dataclass(frozen=True)
 class Components:
     """A fit's parts. The data is `scores @ weights.conj().T * scale + center`."""
@@ -53,12 +44,13 @@ class Components:
 
     @classmethod
     def of(cls, fit: Any, function: str) -> "Components":
-        if (layout := _layout(fit)) is None:
+        r_class = "".join(getattr(fit, "_r_class", ())[:1]).removeprefix("summary.")
+        if r_class not in _LAYOUTS:
             raise RError(
                 f"no applicable method for '{function}' applied to {describe(fit)}: "
                 "it takes a fit from prcomp or princomp"
             )
-        prefix, weights_field, scores_field, remedy = layout
+        prefix, weights_field, scores_field, remedy = _LAYOUTS[r_class]
         weights = fit[weights_field]
         names = numbered(prefix, len(fit.sdev))
         if kept := getattr(weights, "colnames", None):

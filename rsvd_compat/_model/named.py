@@ -10,7 +10,7 @@ from .dimnames import Dimnames, after_indexing, in_common, of_product, resolve
 from .errors import RError
 from .labels import Labels
 from .notebook import html_tables, show_in_ipython
-from .numbers import r_round
+from .numbers import round_array
 from .printing import format_value
 from .tracked import TrackedArray, note_writes
 
@@ -221,11 +221,7 @@ class NamedArray(TrackedArray):
 
     def __round__(self, digits: int = 0) -> "NamedArray":
         """R's `round`, which differs from NumPy's `.round()` on decimal ties."""
-        values = np.array(self)
-        if values.dtype.kind != "b":
-            for part in (values.real, values.imag) if np.iscomplexobj(values) else (values,):
-                part[...] = r_round(part, digits)
-        return _rebuild(type(self), values, self._state())
+        return _rebuild(type(self), round_array(np.asarray(self), digits), self._state())
 
     def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
         result = super().__array_function__(func, types, args, kwargs)

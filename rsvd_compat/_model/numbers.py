@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .missing import NA, is_na
 
-_SAMPLE = 256
+_SAMPLE = 256  # Enough values, in practice, to hold one that needs every digit.
+_ROUNDED_AT_ONCE = 8192  # The dozen temporary arrays of this many doubles stay in the L2 cache.
+_DOUBLE_DIGITS, _MAX_EXPONENT = 15, 308  # C's DBL_DIG and DBL_MAX_10_EXP
 _SPECIAL = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 _EXACT_POWERS = 22  # 1e22 is the last power of ten that a double holds exactly
 
@@ -38,19 +40,48 @@ def common_format(values: NDArray[Any], digits: int) -> Format:
     return _real_format(values, digits)
 
 
+def round_array(values: NDArray[Any], digits: int) -> NDArray[Any]:
+    """R's `round` of logical, integer, real or complex values, in new memory."""
+    if values.dtype.kind == "c":
+        rounded = np.empty_like(values, np.complex128)
+        rounded.real, rounded.imag = r_round(values.real, digits), r_round(values.imag, digits)
+        return rounded
+    if values.dtype.kind == "f":
+        return r_round(values, digits)
+    # Rounding up may take an integer out of its own type's range.
+    return values.copy() if digits >= 0 else r_round(values, digits).astype(np.int64)
+
+
 def r_round(values: ArrayLike, digits: int = 0) -> NDArray[np.float64]:
-    """R's `round`: the nearer of the two candidates as doubles, the even one on a tie."""
+    """R's `round` of doubles: the nearer of the two candidates, and the even one on a tie."""
     x = np.asarray(values, dtype=np.float64)
     if digits == 0:
         return np.asarray(np.rint(x))
+    rounded = np.empty_like(x)
+    order: Any = "F" if rounded.flags.f_contiguous else "C"
+    source, target = x.ravel(order), rounded.ravel(order)
+    with np.errstate(all="ignore"):
+        for start in range(0, x.size, _ROUNDED_AT_ONCE):
+            part = slice(start, start + _ROUNDED_AT_ONCE)
+            target[part] = _nearer_candidate(source[part], digits)
+    return rounded
+
+
+def _nearer_candidate(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]:
+    """The candidates are compared as doubles, so 0.15, which is stored a little low, is no tie."""
     size = np.abs(x)
-    power = 10.0**digits
-    with np.errstate(over="ignore", invalid="ignore"):
-        steps = np.floor(size * power)
-        down, up = steps / power, np.ceil(size * power) / power
-        below, above = size - down, up - size
-        nearest = np.where((below < above) | ((below == above) & (steps % 2 == 0)), down, up)
-    nothing_to_round = digits + (np.frexp(size)[1] - 0.5) * np.log10(2) > 15
+    if digits < -_MAX_EXPONENT:
+        return np.where(np.isfinite(x), x * 0, x)
+    # Past the largest power of ten, the scaling takes two steps.
+    power, rest = 10.0 ** min(digits, _MAX_EXPONENT), 10.0 ** max(digits - _MAX_EXPONENT, 0)
+    scaled = size * power * rest
+    steps = np.floor(scaled)
+    down, up = steps / power / rest, np.ceil(scaled) / power / rest
+    below, above = size - down, up - size
+    is_even = np.floor(steps / 2) * 2 == steps
+    nearest = np.where((below < above) | ((below == above) & is_even), down, up)
+    # A double has 15 decimal digits. Its power of ten is estimated from its power of two.
+    nothing_to_round = digits + (np.frexp(size)[1] - 0.5) * np.log10(2) > _DOUBLE_DIGITS
     return np.where(nothing_to_round | ~np.isfinite(x), x, np.copysign(nearest, x))
 
 
@@ -164,6 +195,9 @@ def _decimal_digits(
 
 def _digits_near_a_tie(size: float, digits: int) -> tuple[int, int]:
     """The same for one value, in the 64-bit precision that decides ties for R on x86."""
+    if digits > _DOUBLE_DIGITS:  # Here R takes the digits from C's `printf`, which is exact.
+        figures, _, exponent = f"{size:.{digits - 1}e}".partition("e")
+        return int(exponent), len(figures.replace(".", "").rstrip("0"))
     shift = Decimal(size).adjusted() - digits + 1
     if abs(shift) <= 27:  # observed: up to here R's powers of ten are only doubles
         power = Fraction(float(10 ** abs(shift))) ** (1 if shift > 0 else -1)

@@ -2,6 +2,7 @@
 
 from .biplots import biplot
 from .projections import projection_plot
+from .scores import score_plot
 from .scree import plot, screeplot
 
-__all__ = ["biplot", "plot", "projection_plot", "screeplot"]
+__all__ = ["biplot", "plot", "projection_plot", "score_plot", "screeplot"]

@@ -1,12 +1,13 @@
 """R's `biplot`."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._model.arguments import describe, flag, number
-from .._model.coerce import as_matrix
+from .._model.coerce import as_real_matrix
 from .._model.components import Components, Fit, computed
 from .._model.errors import RError
 from .._model.labels import Labels
@@ -22,23 +23,35 @@ from .canvas import (
     halo,
     set_titles,
 )
-from .geometry import Limits, chosen_components, coordinates, frame
+from .geometry import Limits, chosen_components, chosen_scores, coordinates, frame
 from .groups import Group, split_into_groups
 from .spacing import separate, widen_to_hold
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.text import Annotation
 
 _MOST_ROW_LABELS = 200
 _MOST_VARIABLE_LABELS = 30
 _ARROW_SHARE = 0.8  # R's arrows stop short of their labels
-_MARGIN = 0.04
+_MARGIN = 0.04  # R widens each axis by this share at both ends
+_FIRST_TWO = (0, 1)
+
+
+class _Layout(NamedTuple):
+    """The two sets of points, and the names of their rows and of the axes."""
+
+    observations: Points
+    variables: Points
+    observation_names: Labels | None
+    variable_names: Labels | None
+    axis_names: Sequence[str]
 
 
 def biplot(
-    fit: Fit,
-    choices: Sequence[int | str] = (0, 1),
+    fit: Fit | ArrayLike,
+    choices: Sequence[int | str] | ArrayLike = _FIRST_TWO,
     scale: float = 1,
     pc_biplot: bool = False,
     *,
@@ -62,9 +75,11 @@ def biplot(
 
     Parameters
     ----------
-    fit : Prcomp or Princomp
-    choices : pair of int or str
-        The components, by 0-based position or by name.
+    fit : Prcomp, Princomp or matrix
+        A fit; or, as in `biplot(s.u, s.v)`, a matrix with a row for each observation.
+    choices : pair of int or str, or matrix
+        The components, by 0-based position or by name. After a matrix, a second one with a row for
+        each variable; the first two columns of both are drawn.
     scale : float
         With `lam = sdev * sqrt(n)`, scores are divided and loadings multiplied by `lam ** scale`.
     pc_biplot : bool
@@ -98,32 +113,32 @@ def biplot(
     >>> biplot(pca, choices=("PC1", "PC3")).get_ylabel()
     'PC3'
     """
-    parts = Components.of(fit, "biplot")
-    chosen = chosen_components(parts, choices)
-    scores = as_matrix(computed(parts.first_scores(max(chosen) + 1)))
-    rownames, points = scores.rownames, scores.dense()
-    if np.iscomplexobj(parts.weights):
-        raise RError("biplots are not defined for complex PCA")
-    n = len(points)
-    count = getattr(fit, "n_obs", n)
-    observations, variables = coordinates(
-        parts, chosen, points, count, number(scale, "scale"), flag(pc_biplot, "pc_biplot")
-    )
+    scale, pc_biplot = number(scale, "scale"), flag(pc_biplot, "pc_biplot")
+    if hasattr(fit, "_r_class") and not isinstance(fit, np.ndarray):
+        layout = _of_fit(fit, choices, scale, pc_biplot)
+    elif scale != 1 or pc_biplot:
+        raise TypeError("'scale' and 'pc_biplot' need a fit: two matrices are drawn as they are")
+    else:
+        layout = _of_matrices(fit, choices)
+    observations, variables, n = layout.observations, layout.variables, len(layout.observations)
     limits = frame(observations, variables, _positive(expand, "expand"), xlim, ylim)
     tips = variables / limits.ratio
     colours = _pair(("black", RED if groups is None else "0.15") if col is None else col, "col")
     for colour in colours:
         check_colours([colour])
     sizes = [_positive(size, "cex") for size in _pair(cex, "cex")]
-    coloured = split_into_groups(groups, n, getattr(fit, "na_action", None), colours[0])
+    coloured = split_into_groups(groups, observations, getattr(fit, "na_action", None), colours[0])
     row_labels = _given_labels(xlabs, "xlabs", n)
+    rownames = layout.observation_names
     if row_labels is None and n <= _MOST_ROW_LABELS and (rownames or groups is None):
         row_labels = rownames or Labels(range(1, n + 1))
-    variable_labels = _variable_labels(ylabs, parts.variables, tips)
+    variable_labels = _variable_labels(ylabs, layout.variable_names, tips)
     var_axes = flag(var_axes, "var_axes")
 
-    ax = axes_or_new(ax, (6.4, 6.4) if groups is None else (7.4, 6.4))
-    texts = _draw_observations(ax, observations, row_labels, coloured, 8 * sizes[0])
+    is_new, ax = ax is None, axes_or_new(ax, (6.4, 6.4))
+    keys, texts = _draw_observations(ax, observations, row_labels, coloured, 8 * sizes[0])
+    if groups is not None:
+        add_legend(ax, keys, [str(group.name) for group in coloured], gap=0.55, widen=is_new)
     if var_axes:
         _draw_variables(ax, tips, list(variable_labels), colours[1])
     names = [
@@ -132,12 +147,38 @@ def biplot(
     ]
     ax.set(xlim=_with_margin(limits.xlim), ylim=_with_margin(limits.ylim), box_aspect=1)
     _add_second_axes(ax, limits.ratio, colours[1])
-    first, second = parts.names.take(chosen)
+    first, second = layout.axis_names
     set_titles(ax, main, first if xlab is None else xlab, second if ylab is None else ylab)
     if xlim is None and ylim is None:
         widen_to_hold(ax, [*names, *texts])
     separate(ax, names, texts)
     return ax
+
+
+def _of_fit(fit: Any, choices: Any, scale: float, pc_biplot: bool) -> _Layout:
+    parts = Components.of(fit, "biplot")
+    chosen = chosen_components(parts, choices)
+    scores, rownames = chosen_scores(parts, chosen, "biplots")
+    count = getattr(fit, "n_obs", len(scores))
+    observations, variables = coordinates(parts, chosen, scores, count, scale, pc_biplot)
+    return _Layout(observations, variables, rownames, parts.variables, parts.names.take(chosen))
+
+
+def _of_matrices(x: object, y: object) -> _Layout:
+    if y is _FIRST_TWO:
+        raise RError('argument "y" is missing, with no default: give a fit, or two matrices')
+    matrices, points = [], []
+    for name, value in (("x", x), ("y", y)):
+        matrix = as_real_matrix(computed(value), name, "a biplot needs a fit or two real matrices")
+        if matrix.shape[1] < 2:
+            raise RError(f"subscript out of bounds: '{name}' must be a matrix of 2 or more columns")
+        columns = matrix.dense()[:, :2]
+        if np.isinf(columns).any() or np.isnan(columns).any(axis=1).all():
+            raise RError(f"need finite 'xlim' values: '{name}' has an infinity, or no complete row")
+        matrices.append(matrix)
+        points.append(columns)
+    axis_names = (matrices[0].colnames or ("x[,1]", "x[,2]"))[:2]
+    return _Layout(points[0], points[1], matrices[0].rownames, matrices[1].rownames, axis_names)
 
 
 def _positive(value: object, name: str) -> float:
@@ -179,11 +220,11 @@ def _with_margin(limits: Limits) -> Limits:
 
 def _draw_observations(
     ax: "Axes", points: Points, labels: Labels | None, groups: list[Group], size: float
-) -> "list[Annotation]":
+) -> "tuple[list[Artist], list[Annotation]]":
+    """Dots or labels. The result is a key for each group in the legend, and the labels."""
     texts, keys = [], []
-    complete = ~np.isnan(points[:, 0])
     for group in groups:
-        rows = group.rows[complete[group.rows]]
+        rows = group.rows
         dots = points[rows if labels is None else []]  # with labels, only a key for the legend
         keys.append(draw_dots(ax, dots, len(points), color=group.colour))
         if labels is not None:
@@ -191,9 +232,7 @@ def _draw_observations(
                 _label(ax, label, point, color=group.colour, size=size)
                 for point, label in zip(points[rows], labels.take(rows), strict=True)
             ]
-    if names := [group.name for group in groups if group.name is not None]:
-        add_legend(ax, keys, names, gap=0.55)
-    return texts
+    return keys, texts
 
 
 def _draw_variables(ax: "Axes", tips: Points, labelled: list[int], colour: str) -> None:

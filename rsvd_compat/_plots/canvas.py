@@ -1,6 +1,7 @@
 """What the plots share: their Axes, their colours, and text shown exactly as typed."""
 
 import reprlib
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,8 @@ Points = NDArray[np.float64]
 RED = "#DF536B"  # the second colour of R's palette
 # Matplotlib would read what lies between two dollar signs as mathematics.
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
-MANY_POINTS = 2000
+MANY_POINTS = 2000  # Beyond this, marks are rasterised, to keep a PDF or SVG file small.
+_LEGEND_LETTERS, _LEGEND_LINES = 40, 25  # What one column of a legend holds.
 
 
 def axes_or_new(ax: "Axes | None", size: tuple[float, float] | None = None) -> "Axes":
@@ -84,11 +86,14 @@ def halo() -> dict[str, Any]:
     return {"path_effects": [withStroke(linewidth=2.5, foreground="white")], "zorder": 4}
 
 
-def add_legend(ax: "Axes", handles: "list[Artist]", labels: list[str], gap: float = 0) -> None:
-    """A legend `gap` inches to the right of the frame."""
+def add_legend(
+    ax: "Axes", handles: "list[Artist]", labels: list[str], gap: float = 0, *, widen: bool
+) -> None:
+    """A legend `gap` inches to the right of the frame. With `widen`, the figure grows by it."""
     from matplotlib.transforms import ScaledTranslation
 
     beside = ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans)
+    labels = [textwrap.fill(label, _LEGEND_LETTERS) for label in labels]
     # Labels go in afterwards: Matplotlib leaves out any that starts with an underscore.
     legend = ax.legend(
         handles,
@@ -96,7 +101,7 @@ def add_legend(ax: "Axes", handles: "list[Artist]", labels: list[str], gap: floa
         loc="upper left",
         bbox_to_anchor=(1, 1),
         bbox_transform=beside,
-        ncols=-(-len(labels) // 25),
+        ncols=-(-sum(label.count("\n") + 1 for label in labels) // _LEGEND_LINES),
         frameon=False,
         fontsize="small",
     )
@@ -104,3 +109,6 @@ def add_legend(ax: "Axes", handles: "list[Artist]", labels: list[str], gap: floa
         text.set(text=label, **AS_TYPED)
     for key in legend.get_lines():
         key.set(alpha=1, markersize=6)
+    if widen:
+        figure = ax.figure.figure
+        figure.set_figwidth(figure.get_figwidth() + legend.get_window_extent().width / figure.dpi)

@@ -1,4 +1,4 @@
-"""Where R puts things on a biplot."""
+"""Which components a plot shows, and where R puts things on a biplot."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._model.arguments import describe
-from .._model.components import Components
+from .._model.coerce import as_matrix
+from .._model.components import Components, computed
 from .._model.errors import RError, warn
+from .._model.labels import Labels
 from .canvas import Points
 
 Limits = tuple[float, float]
@@ -39,6 +41,14 @@ def chosen_components(parts: Components, choices: Sequence[int | str]) -> list[i
     return positions
 
 
+def chosen_scores(parts: Components, chosen: list[int], plots: str) -> tuple[Points, Labels | None]:
+    """The scores on the chosen components, and their row names."""
+    scores = as_matrix(computed(parts.first_scores(max(chosen) + 1)))
+    if scores.is_complex:
+        raise RError(f"{plots} are not defined for complex PCA")
+    return scores.dense()[:, chosen], scores.rownames
+
+
 def coordinates(
     parts: Components,
     chosen: list[int],
@@ -57,7 +67,7 @@ def coordinates(
     stretch = (sdev * np.sqrt(count)) ** scale / (np.sqrt(count) if pc_biplot else 1)
     if np.isnan(stretch).any():
         raise RError("need finite 'xlim' values: the fit's 'n_obs' is NA; give it in 'covmat'")
-    return scores[:, chosen] / stretch, parts.weights[:, chosen] * stretch
+    return scores / stretch, parts.weights[:, chosen] * stretch
 
 
 def frame(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .._model.errors import RError, require
 from .._model.labels import Labels
+from .canvas import Points
 
 _MOST_GROUPS = 50
 
@@ -19,11 +20,12 @@ class Group(NamedTuple):
 
 
 def split_into_groups(
-    groups: Iterable[object] | None, count: int, omitted: Any, colour: str
+    groups: Iterable[object] | None, points: Points, omitted: Any, colour: str
 ) -> list[Group]:
-    """The groups of `count` rows in the order of R's levels, or all rows as one in `colour`."""
+    """The rows that are not NA, by group in the order of R's levels, or as one in `colour`."""
+    count, complete = len(points), ~np.isnan(points).any(axis=1)
     if groups is None:
-        return [Group(None, np.arange(count), colour)]
+        return [Group(None, np.flatnonzero(complete), colour)]
     import pandas as pd
 
     if isinstance(groups, str) or np.ndim(groups) != 1:  # type: ignore[arg-type]
@@ -45,8 +47,8 @@ def split_into_groups(
     maps = require("matplotlib", "plot").colormaps
     palette = maps["tab10"] if len(used) <= 10 else maps["turbo"].resampled(len(used))
     return [
-        Group(levels[code], np.flatnonzero(codes == code), palette(i))
+        Group(levels[code], np.flatnonzero(complete & (codes == code)), palette(i))
         if code >= 0
-        else Group("<NA>", np.flatnonzero(codes < 0), "0.6")
+        else Group("<NA>", np.flatnonzero(complete & (codes < 0)), "0.6")
         for i, code in enumerate(used)
     ]

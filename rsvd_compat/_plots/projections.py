@@ -63,7 +63,7 @@ def projection_plot(
     scores = scores[~np.isnan(scores).any(axis=1)]
     data, projected = (scores[:, :j] @ parts.directions.T[:j] + parts.center for j in (2, k))
 
-    ax = axes_or_new(ax)
+    is_new, ax = ax is None, axes_or_new(ax, (5.4, 4.8))
     marks = [
         draw_dots(ax, data, len(data), color="0.15", label="data"),
         draw_dots(ax, projected, len(data), color="tab:blue", label="projection"),
@@ -76,7 +76,7 @@ def projection_plot(
     ax.margins(0.1)
     set_titles(ax, main, *(parts.variables or ("Var 1", "Var 2")))
     labels = [str(mark.get_label()) for mark in marks]
-    add_legend(ax, marks, labels)
+    add_legend(ax, marks, labels, widen=is_new)
     return ax
 
 

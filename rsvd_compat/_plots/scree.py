@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._model.arguments import choice
+from .._model.arguments import Default, choice, flag
 from .._model.components import Components, Fit, component_count
 from .._model.errors import RError
 from .canvas import AS_TYPED, axes_or_new, check_colours, set_titles
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.typing import ColorType
 
 _MOST_TICKS = 20
-_LETTERS_ACROSS = 45
+_LETTERS_ACROSS = 45  # More than this in all the ticks' labels, and they are turned upright.
+_VARIANCES: Any = Default("Variances")
 
 
 def screeplot(
@@ -23,8 +24,9 @@ def screeplot(
     type: str = "barplot",
     main: str | None = None,
     *,
+    percent: bool = False,
     xlab: str | None = None,
-    ylab: str | None = "Variances",
+    ylab: str | None = _VARIANCES,
     col: "ColorType | None" = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
@@ -39,6 +41,8 @@ def screeplot(
         May be shortened, as in R.
     main, xlab, ylab : str, optional
         The title and the axis labels.
+    percent : bool
+        Whether to show each variance as a percentage of the total, as `get_eig` gives it.
     col : colour, optional
     ax : matplotlib.axes.Axes, optional
         Where to draw; a new figure by default.
@@ -58,8 +62,9 @@ def screeplot(
     type = choice(type, ("barplot", "lines"), "'arg' should be one of “barplot”, “lines”")
     if col is not None:
         check_colours(col)
+    percent = flag(percent, "percent")
     with np.errstate(over="ignore"):
-        variances = np.square(parts.sdev[:count])
+        variances = (100 * parts.shares if percent else np.square(parts.sdev))[:count]
     if np.isinf(variances).any():
         raise RError("need finite 'ylim' values: the variances overflow; rescale the data")
     positions = np.arange(1, len(variances) + 1)
@@ -74,6 +79,8 @@ def screeplot(
     labels = list(parts.names.take(ticks - 1))
     upright = len(labels) * max(map(len, labels)) > _LETTERS_ACROSS
     ax.set_xticks(ticks, labels, rotation=90 if upright else 0, **AS_TYPED)
+    if ylab is _VARIANCES:
+        ylab = "Percentage of variance" if percent else "Variances"
     set_titles(ax, main, xlab, ylab)
     return ax
 

@@ -1,0 +1,187 @@
+"""`prcomp` as a scikit-learn transformer. This module needs the `sklearn` extra."""
+
+from copy import deepcopy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._functions.prcomp import Prcomp, prcomp
+from ._model.arguments import describe
+from ._model.coerce import column_names
+from ._model.components import Components, computed
+from ._model.errors import RError, require
+
+require("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
+
+__all__ = ["PrcompTransformer"]
+
+
+class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Principal components with R's values and signs, in the place of `StandardScaler` and `PCA`.
+
+    Parameters
+    ----------
+    rank : int, optional
+        Keep at most this many components; all by default.
+    center, scale : bool or vector
+        As in `prcomp`. Sparse input is centred and scaled without being made dense.
+    tol : float, optional
+        Keep the components whose standard deviation is above `tol` times the first one's.
+    truncated : bool
+        Whether to compute only the first `rank` components, which is quicker for a large matrix.
+
+    Attributes
+    ----------
+    prcomp_ : Prcomp
+        The fit, without the scores of the training data.
+    components_ : ndarray of shape (n_components_, n_features_in_)
+        The transpose of the fit's `rotation`.
+    explained_variance_, explained_variance_ratio_ : ndarray of shape (n_components_,)
+        Each kept component's variance, and its share of the total.
+    n_components_, n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if the columns had names.
+
+    Examples
+    --------
+    >>> from rsvd_compat import datasets
+    >>> pca = PrcompTransformer(rank=2, scale=True).set_output(transform="pandas")
+    >>> pca.fit_transform(datasets.load("USArrests")).head(2)
+                  PC1       PC2
+    Alabama -0.975660 -1.122001
+    Alaska  -1.930538 -1.062427
+    """
+
+    _matches_by_name = False
+
+    def __init__(
+        self,
+        rank: int | None = None,
+        center: bool | ArrayLike = True,
+        scale: bool | ArrayLike = False,
+        tol: float | None = None,
+        truncated: bool = False,
+    ) -> None:
+        self.rank = rank
+        self.center = center
+        self.scale = scale
+        self.tol = tol
+        self.truncated = truncated
+
+    @classmethod
+    def from_fit(cls, fit: Prcomp) -> Self:
+        """A fitted transformer with a copy of `fit`, which may come from R through `read_rds`.
+
+        It matches a frame's columns by name and computes a formula's terms, as `predict` does.
+        Wrap it in `sklearn.frozen.FrozenEstimator` to keep a pipeline from fitting it again.
+        """
+        if not isinstance(fit, Prcomp) or np.iscomplexobj(fit.rotation):
+            raise RError(f"'fit' must be a result of prcomp on real data, not {describe(fit)}")
+        transformer = cls(
+            rank=fit.rotation.shape[1],
+            center=fit.center is not False,
+            scale=fit.scale is not False,
+            truncated=fit.totalvar is not None,
+        )
+        transformer._adopt(deepcopy(type(fit)._extending(fit, x=None)))
+        transformer.n_features_in_ = len(fit.rotation)
+        if variables := getattr(fit.rotation, "rownames", None):
+            transformer.feature_names_in_ = np.array(list(variables), dtype=object)
+            transformer._matches_by_name = True
+        return transformer
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Find the components of `X`, which may be anything that `prcomp` takes."""
+        self._fit(X, retx=False)
+        return self
+
+    def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
+        """Find the components of `X` and give its scores."""
+        return np.asarray(computed(self._fit(X, retx=True)))
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """The scores of `X`. A missing or infinite value is an error, as in scikit-learn."""
+        if "prcomp_" not in vars(self):
+            check_is_fitted(self, "prcomp_")
+        names = column_names(X)
+        X = _as_table(X, self, least_rows=1)
+        if names is not None and self._matches_by_name:
+            scores = self.prcomp_.predict(X)
+        else:
+            # scikit-learn's check takes longer than the scores of a row, so it is left the rest.
+            if X.shape[1] != self.n_features_in_ or names != self._names_in():
+                validate_data(self, X, reset=False, skip_check_array=True)
+            scores = self._by_position.predict(X)
+        values = np.asarray(computed(scores))
+        # NaN and infinity pass through a product, and the scores are fewer than the input.
+        if not np.isfinite(values[:, 0]).all():
+            row = int(np.isfinite(values[:, 0]).argmin())
+            raise RError(f"Input X contains NaN or infinity, or too large a value, in row {row}")
+        return values
+
+    def inverse_transform(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The data that the scores `X` stand for, in its own units."""
+        check_is_fitted(self, "prcomp_")
+        scores = check_array(X, dtype=np.float64, estimator=self)
+        if scores.shape[1] != self.n_components_:
+            raise RError(
+                f"X has {scores.shape[1]} columns, but the fit has {self.n_components_} components"
+            )
+        parts = Components.of(self.prcomp_, "inverse_transform")
+        data: NDArray[np.float64] = scores @ parts.directions.T
+        data += parts.center
+        return data
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the components: PC1, PC2 and so on."""
+        check_is_fitted(self, "prcomp_")
+        if input_features is not None:
+            if self._names_in() not in (None, list(input_features)):
+                raise ValueError("input_features is not equal to feature_names_in_")
+            if len(input_features) != self.n_features_in_:
+                raise ValueError(
+                    "input_features should have length equal to number of features "
+                    f"({self.n_features_in_}), got {len(input_features)}"
+                )
+        names = Components.of(self.prcomp_, "get_feature_names_out").names
+        return np.array(list(names[: self.n_components_]), dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _fit(self, X: Any, retx: bool) -> Any:
+        table = _as_table(X, self, least_rows=2)
+        fit = prcomp(
+            table, retx, self.center, self.scale, self.tol, self.rank, truncated=self.truncated
+        )
+        validate_data(self, X if hasattr(X, "columns") else table, skip_check_array=True)
+        scores, fit["x"] = fit.x, None
+        self._adopt(fit)
+        return scores
+
+    def _adopt(self, fit: Prcomp) -> None:
+        parts = Components.of(fit, "PrcompTransformer")
+        self.prcomp_, self._matches_by_name = fit, False
+        self._by_position = Prcomp(rotation=parts.weights, center=fit.center, scale=fit.scale)
+        self.components_, self.n_components_ = parts.weights.T, parts.weights.shape[1]
+        self.explained_variance_ = np.square(parts.sdev[: self.n_components_])
+        self.explained_variance_ratio_ = parts.shares[: self.n_components_]
+
+    def _names_in(self) -> list[str] | None:
+        return self.feature_names_in_.tolist() if hasattr(self, "feature_names_in_") else None
+
+
+def _as_table(X: Any, estimator: PrcompTransformer, least_rows: int) -> Any:
+    """A frame or a real matrix as it is; anything else converted or refused by scikit-learn."""
+    shape = getattr(X, "shape", ())
+    is_real = hasattr(X, "columns") or getattr(getattr(X, "dtype", None), "kind", "O") in "biuf"
+    # A lazy frame's number of rows is not known yet.
+    if is_real and len(shape) == 2 and shape[1] and shape[0] not in range(least_rows):
+        return X
+    return check_array(X, accept_sparse=True, ensure_min_samples=least_rows, estimator=estimator)
