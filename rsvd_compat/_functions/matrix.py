@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .._model.arguments import describe, flag, number
 from .._model.coerce import as_matrix
 from .._model.errors import RError, warn
-from .._model.holders import is_frame
+from .._model.inputs import is_frame
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 

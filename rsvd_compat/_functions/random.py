@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._model.arguments import describe, flag, number
-from .._model.coerce import as_real_matrix, row_names
+from .._model.coerce import as_real_matrix
 from .._model.errors import RError, warn
-from .._model.holders import is_a, is_frame
+from .._model.inputs.base import Column, holder_of
 from .._model.missing import NA
-from .._model.named import named
 from .._numerics.random.sampling import draw
 from .._numerics.random.twister import Stream
 
@@ -166,14 +165,12 @@ def sample(
 
 
 def _items(x: Any) -> Any:
-    if is_a(x, "pandas", "Series"):  # Put back in a frame, a series would be realigned, unshuffled.
-        names = row_names(x.index)
-        return x.to_numpy() if names is None else named(x.to_numpy(), names)
-    if is_a(x, "polars", "Series"):
-        return x
+    holder = holder_of(x)
+    if isinstance(holder, Column) and np.ndim(x):
+        return holder.elements()
     if isinstance(x, range):
         return np.arange(x.start, x.stop, x.step)
-    if is_frame(x):
+    if holder.is_frame:
         raise RError(
             "invalid first argument: R would shuffle the columns; "
             "for rows of a data frame, write frame.iloc[sample(len(frame)) - 1]"

@@ -9,20 +9,33 @@ import numpy as np
 
 from .._numerics.arrays import Array
 from .arguments import describe
+from .labels import Labels, name_column, name_columns
 from .missing import NA
 
 NUMERIC_KINDS = "biufc"
 _NUMERAL = re.compile(r"\s*[-+]?[\d.]+([eE][-+]?\d+)?\s*")
-_KIND_NAMES = {"M": "dates", "m": "time differences", "V": "records"}
+KIND_NAMES = {"M": "dates", "m": "time differences", "V": "records"}
 
 
 class NotNumericError(Exception):
-    """What was found where a number should be. `row` is None if the whole type is at fault."""
+    """What was found where a number should be.
 
-    def __init__(self, found: str, row: int | None = None, column: int = 0) -> None:
+    `row` is None if the column's type is at fault, and `column` is None if the whole object is.
+    """
+
+    def __init__(self, found: str, row: int | None = None, column: int | None = 0) -> None:
         super().__init__(found, row, column)
         self.found, self.row, self.column = found, row, column
         self.other_columns: list[int] = []
+
+    def explain(self, argument: str, names: Labels | None) -> str:
+        """The fault in words, for the argument that has these column names."""
+        if self.column is None:
+            return f"'{argument}' is {self.found}"
+        row = "" if self.row is None else f" at row {self.row}"
+        fault = f"{name_column(names, self.column)} of '{argument}' has {self.found}{row}"
+        others = self.other_columns and f", and so with {name_columns(names, self.other_columns)}"
+        return f"{fault}; drop it or convert it to numbers{others or ''}"
 
 
 def array_numbers(values: Array) -> Array:
@@ -34,8 +47,8 @@ def array_numbers(values: Array) -> Array:
         return np.where(mask, np.float64(NA), array_numbers(values.filled(0)))
     if values.dtype.kind in NUMERIC_KINDS:
         return np.asarray(values)
-    if values.dtype.kind in _KIND_NAMES:
-        raise NotNumericError(_KIND_NAMES[values.dtype.kind])
+    if values.dtype.kind in KIND_NAMES:
+        raise NotNumericError(KIND_NAMES[values.dtype.kind])
     return _object_numbers(np.asarray(values, dtype=object))
 
 
@@ -71,34 +84,10 @@ def _object_numbers(cells: Array) -> Array:
     return numbers.reshape(cells.shape, order="F")
 
 
-def pandas_numbers(column: Any) -> Array:
-    """A pandas series as a numeric vector."""
-    dtype = column.dtype
-    if isinstance(dtype, np.dtype):
-        return array_numbers(column.to_numpy())
-    if dtype.name.startswith(("category", "dictionary")):
-        raise NotNumericError("categories (a factor)")
-    if dtype.kind in _KIND_NAMES:
-        raise NotNumericError(_KIND_NAMES[dtype.kind])
-    if dtype.kind not in NUMERIC_KINDS:
-        return array_numbers(column.to_numpy(dtype=object, na_value=None))
-    if column.hasnans:
-        return array_numbers(column.to_numpy(dtype=np.float64, na_value=NA))
-    return array_numbers(column.to_numpy())
-
-
-def polars_numbers(column: Any) -> Array:
-    """A polars series as a numeric vector."""
-    polars = sys.modules["polars"]
-    dtype = column.dtype
-    if dtype.is_float() and not column.null_count():
-        return array_numbers(column.to_numpy())
-    if dtype in (polars.Categorical, polars.Enum):
-        raise NotNumericError("categories (a factor)")
-    if dtype.is_temporal():
-        raise NotNumericError("dates or times")
-    if not (dtype.is_numeric() or dtype == polars.Boolean):
-        return array_numbers(np.fromiter(column, object, len(column)))
-    if column.has_nulls() or dtype.is_decimal() or "128" in str(dtype):
-        column = column.cast(polars.Float64).fill_null(NA)
-    return array_numbers(column.to_numpy())
+def has_only_logicals(column: Any) -> bool:
+    """Whether the holder of a NumPy or pandas column has nothing but True, False and NA."""
+    if column.data.dtype.kind != "O":
+        return bool(column.data.dtype.kind == "b")
+    # pandas holds True and False as objects once one is missing.
+    present = np.ravel(column.data)[~column.missing().ravel()].tolist()
+    return bool(present) and all(isinstance(cell, bool | np.bool_) for cell in present)

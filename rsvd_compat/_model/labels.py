@@ -55,6 +55,10 @@ class Labels(Sequence[str]):
         """Where `label` first occurs, which is the one that R selects, or None."""
         return self._positions.get(label)
 
+    @property
+    def has_duplicates(self) -> bool:
+        return len(self._positions) < len(self)
+
     def to_pandas(self) -> "pd.Index[str]":
         """The labels as an index of strings."""
         import pandas as pd
@@ -144,6 +148,18 @@ class RowNumbers(Labels):
 def numbered(prefix: str, count: int) -> Labels:
     """The labels `prefix`1 to `prefix``count`, such as PC1, PC2, PC3."""
     return Labels([f"{prefix}{number}" for number in range(1, count + 1)])
+
+
+def name_column(names: Labels | None, position: int) -> str:
+    """A column as an error message refers to it."""
+    return f"column {position}" if names is None else f"column {names[position]!r}"
+
+
+def name_columns(names: Labels | None, positions: list[int]) -> str:
+    """Several columns, or the first few of many."""
+    listed = [name_column(names, position) for position in positions[:5]]
+    others = len(positions) - len(listed)
+    return ", ".join(listed) + (f" and {others:,} more" if others else "")
 
 
 def _same_source(left: Any, right: Any) -> bool:

@@ -10,7 +10,7 @@ from ..._model.coerce import Matrix, as_matrix
 from ..._model.diagnose import NOT_FINITE, r_errors
 from ..._model.errors import RError, warn
 from ..._model.formula.rows import select
-from ..._model.holders import is_frame
+from ..._model.inputs import is_frame
 from ..._model.labels import Labels
 from ..._model.missing import NA
 from ..._model.named import NamedArray, named
@@ -46,6 +46,7 @@ def observations(x: object, subset: object) -> Matrix:
     matrix = _real(x, "x", _NOT_FINITE)
     if subset is None:
         return matrix
+    matrix = matrix.with_fixed_rows()
     matrix.source.count_rows()
     rows = select(subset, matrix.rownames or Labels(range(1, matrix.shape[0] + 1))).positions
     assert rows is not None

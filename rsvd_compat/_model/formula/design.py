@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from ..._numerics.arrays import REAL, Array
 from ..._numerics.sources.memory import TooLargeError, check_fits_in_memory
 from ..cells import NotNumericError
+from ..newdata import NO_MATCH, lacking
 from .elementwise import FALSE, TRUE, Value
 from .evaluate import Evaluator
 from .table import NOT_NUMERIC, Table
 from .terms import MAX_PRODUCTS, Term, Terms, Variable, label
 from .tree import Name, Place, quote
 from .whole_column import Learnt
-
-NO_MATCH = "'newdata' does not have named columns matching one or more of the original columns"
 
 _BUILT_IN = {"pi": Value(np.array(math.pi)), "T": TRUE, "F": FALSE}
 
@@ -64,7 +63,7 @@ class _Names:
         if name in self._table.names:
             return place.error(f"{NO_MATCH}: {name!r} names several columns")
         if not self._fitting:
-            return place.error(f"{NO_MATCH}: it lacks {name!r}")
+            return place.error(lacking([name], self._table.names))
         close = get_close_matches(name[:100], self._table.names[:1000], 1)
         hint = f"; did you mean {quote(close[0])}?" if close else ""
         return place.error(f"object '{name}' not found among the columns of 'data'{hint}")

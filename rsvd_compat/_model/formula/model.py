@@ -15,12 +15,13 @@ from ..errors import RError
 from ..labels import Labels, RowNumbers
 from ..missing import NA
 from ..named import NamedArray, named
-from .design import NO_MATCH, Block, Design
+from ..newdata import NO_MATCH, lacking
+from .design import Block, Design
 from .parser import parse
 from .rows import Omitted, Rows, check_na_action, select
 from .table import Table
 from .terms import Terms, expand
-from .tree import Place, deparse, quote
+from .tree import deparse
 from .whole_column import Learnt
 
 _LONG = 2**14
@@ -164,24 +165,17 @@ def _take_rows(blocks: list[Block], positions: NDArray[np.intp], width: int) -> 
 
 
 def model_columns(formula: str, labels: Sequence[str], newdata: Any) -> Any:
-    """The columns of a fit that have these `labels`, for every row of `newdata`.
-
-    As in R, columns that `newdata` has ready made under those labels are used as they are.
-    """
+    """The columns of a fit that have these `labels`, computed for every row of `newdata`."""
     table = Table(newdata, is_new=True)
-    if all(map(table.positions.__contains__, labels)):
-        terms = Terms(list(labels), [(i,) for i in range(len(labels))], {}, Place("", 0))
-        made = Design(terms, table, {}, fitting=False).blocks
-        blocks = _in_order(made, list(map(quote, labels)))
-    elif isinstance(formula, FittedFormula):
+    if isinstance(formula, FittedFormula):
         made = Design(formula.terms, table, formula.learnt, fitting=False).blocks
         blocks = _in_order(made, labels)
     else:
         terms = _from_labels(labels, table)
         blocks = _in_order(Design(terms, table, {}, fitting=False).blocks, labels)
-    if table.is_pandas:
-        return _frame(blocks, newdata.index, labels)
-    return named(_side_by_side(blocks), getattr(newdata, "rownames", None), labels)
+    if table.pandas_index is not None:
+        return _frame(blocks, table.pandas_index, labels)
+    return named(_side_by_side(blocks), table.rownames, labels)
 
 
 def _from_labels(labels: Sequence[str], table: Table) -> Terms:
@@ -190,7 +184,7 @@ def _from_labels(labels: Sequence[str], table: Table) -> Terms:
     with suppress(RError):
         return expand(parse("~" + " + ".join(labels)), table.dot)
     absent = next(label for label in labels if label not in table.positions)
-    raise RError(f"{NO_MATCH}: it lacks {absent!r}")
+    raise RError(lacking([absent], table.names))
 
 
 def _in_order(blocks: list[Block], labels: Sequence[str]) -> list[Block]:

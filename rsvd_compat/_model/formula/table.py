@@ -1,6 +1,5 @@
 """The `data` of a formula: a pandas or polars frame, or a mapping of columns, read alike."""
 
-import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -12,12 +11,12 @@ from numpy.typing import NDArray
 from ..._numerics.arrays import Array
 from ..._numerics.sources.base import ArraySource
 from ..arguments import describe
-from ..cells import NotNumericError, array_numbers, pandas_numbers, polars_numbers
-from ..coerce import as_matrix, column_names, row_names
+from ..cells import NotNumericError
 from ..errors import RError
-from ..holders import familiar, is_a
+from ..inputs.base import Column, Frame, Holder, holder_of
+from ..inputs.numpy import NumpyArray
+from ..inputs.pandas import row_names
 from ..labels import Labels
-from ..named import NamedArray
 from .elementwise import Value
 from .tree import Place
 
@@ -28,20 +27,23 @@ class Table:
     """Columns by position. What it returns may be the caller's memory: never write to it."""
 
     def __init__(self, data: Any, is_new: bool = False) -> None:
-        """`is_new` is for the data of `predict`, which may also be a matrix with column names."""
-        data = familiar(data)
-        self.is_pandas = is_a(data, "pandas", "DataFrame")
-        self._is_frame = self.is_pandas or is_a(data, "polars", "DataFrame")
-        self._data, self._is_new = data, is_new
-        if self._is_frame:
-            self.names, self.count = list(column_names(data) or ()), len(data)
-        elif is_new and isinstance(data, NamedArray) and data.colnames:
-            self.names, self.count, self._data = list(data.colnames), len(data), np.asarray(data).T
+        """`is_new` is for the data of `predict`, which may also be records or a named matrix."""
+        holder = holder_of(data)
+        self._is_new = is_new
+        self._frame = holder if isinstance(holder, Frame) else None
+        self.pandas_index = self._frame and self._frame.index()
+        self.rownames: Labels | None = None
+        self._matrix: Holder | None = None
+        if self._frame:
+            self.names, self.count = list(self._frame.colnames()), len(self._frame.data)
+        elif is_new and (names := holder.colnames()) and not holder.is_frame:
+            self._matrix, rows = holder, holder.take_columns([]).as_matrix("newdata", NOT_NUMERIC)
+            self.names, self.count, self.rownames = list(names), rows.shape[0], rows.rownames
         elif data is None or isinstance(data, Mapping):
             self.names = list(Labels(data or ()))
-            self._data = [_as_array(*each) for each in (data or {}).items()]
-            self.count = _common_length(self._data)
-        elif isinstance(data, np.ndarray):
+            self._columns = [_as_column(*each) for each in (data or {}).items()]
+            self.count = _common_length([column.data for column in self._columns])
+        elif isinstance(holder, NumpyArray):
             raise RError(
                 "'data' must be a data.frame, not a matrix or an array: "
                 "wrap it in pandas.DataFrame, or call this without a formula"
@@ -49,7 +51,7 @@ class Table:
         else:
             raise RError(
                 "'data' must be a data.frame: a pandas or polars DataFrame (compute a Dask one), "
-                f"or a dict of columns, not {describe(data)}"
+                f"or a dict of columns, not {describe(holder.data)}"
             )
 
     @cached_property
@@ -63,8 +65,8 @@ class Table:
     @cached_property
     def index(self) -> Any:
         """A model frame always has row names: automatic ones are 1 to n."""
-        if self.is_pandas and row_names(self._data.index) is not None:
-            return self._data.index
+        if self.pandas_index is not None and row_names(self.pandas_index) is not None:
+            return self.pandas_index
         return range(1, self.count + 1)
 
     def dot(self, place: Place) -> list[str]:
@@ -83,54 +85,40 @@ class Table:
     def value(self, position: int) -> Value:
         """A column as doubles. Raises NotNumericError."""
         column = self._column(position)
-        numbers = _numbers(column)
+        numbers = column.numbers()
         if numbers.dtype.kind == "c":
             raise NotNumericError("complex numbers")
-        colnames = column_names(column) if numbers.ndim == 2 else None
+        colnames = column.colnames() if numbers.ndim == 2 else None
         doubles = numbers.astype(np.float64, copy=False)
-        return Value(doubles, _is_logical(column, doubles), tuple(colnames) if colnames else None)
+        return Value(doubles, column.is_logical(), tuple(colnames) if colnames else None)
 
     def block(self, start: int, stop: int) -> Array | None:
         """Neighbouring numeric columns as one array, if the frame can give them so."""
-        if stop - start < 2:
+        frame = self._frame
+        if frame is None or stop - start < 2:
             return None
-        if not self._is_frame:
-            is_matrix = isinstance(self._data, np.ndarray) and self._data.dtype.kind in "iuf"
-            return self._data[start:stop].T if is_matrix else None
-        frame = self._data
         if stop - start < len(self.names):
-            frame = (frame.iloc if self.is_pandas else frame)[:, start:stop]
-        if self.is_pandas:
-            dtypes = set(frame.dtypes.to_numpy().tolist())
-            plain = all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes)
-        else:
-            plain = all(dtype.is_numeric() for dtype in set(frame.dtypes))
-        source = as_matrix(frame).source if plain else None
+            frame = frame.slice_columns(start, stop)
+        source = frame.matrix().source if frame.is_plain() else None
         return source.array if isinstance(source, ArraySource) else None
 
     def missing(self, position: int) -> NDArray[np.bool_]:
         """The rows where a column of any type is missing."""
-        column = self._column(position)
-        if is_a(column, "polars", "Series"):
-            cells = (column.fill_nan(None) if column.dtype.is_float() else column).is_null()
-        else:
-            import pandas as pd
-
-            cells = pd.isna(column) | np.ma.getmask(column)
-        missing = np.asarray(cells)
+        missing = self._column(position).missing()
         return np.asarray(missing.any(axis=1)) if missing.ndim == 2 else missing
 
-    def _column(self, position: int) -> Any:
-        if self.is_pandas:
-            return self._data.iloc[:, position]
-        return self._data.to_series(position) if self._is_frame else self._data[position]
+    def _column(self, position: int) -> Column:
+        if self._frame:
+            return self._frame.column(position)
+        if self._matrix:
+            return NumpyArray(self._matrix.take_columns([position]).matrix().dense()[:, 0])
+        return self._columns[position]
 
 
-def _as_array(name: object, column: Any) -> Any:
-    if is_a(column, "pandas", "Series") or is_a(column, "polars", "Series"):
-        return column
-    if is_a(column, "pandas.api.extensions", "ExtensionArray") or is_a(column, "pandas", "Index"):
-        return sys.modules["pandas"].Series(column)
+def _as_column(name: object, column: Any) -> Column:
+    holder = holder_of(column)
+    if isinstance(holder, Column) and not isinstance(holder, NumpyArray):
+        return holder
     try:
         array = np.asanyarray(column)
     except ValueError:
@@ -138,7 +126,7 @@ def _as_array(name: object, column: Any) -> Any:
     if array.ndim not in (1, 2):
         raise RError(f"invalid type for variable '{name}': it must be a vector or a matrix")
     # NumPy turns the numbers in a list into text if there is text beside them.
-    return np.asanyarray(column, dtype=object) if array.dtype.kind in "US" else array
+    return NumpyArray(np.asanyarray(column, dtype=object) if array.dtype.kind in "US" else array)
 
 
 def _common_length(columns: Sequence[Any]) -> int:
@@ -146,18 +134,3 @@ def _common_length(columns: Sequence[Any]) -> int:
     if len(lengths) > 1:
         raise RError(f"arguments imply differing number of rows: {', '.join(map(str, lengths))}")
     return lengths[0] if lengths else 0
-
-
-def _numbers(column: Any) -> Array:
-    if isinstance(column, np.ndarray):
-        return array_numbers(column)
-    return (pandas_numbers if is_a(column, "pandas", "Series") else polars_numbers)(column)
-
-
-def _is_logical(column: Any, numbers: Array) -> bool:
-    kind = getattr(column.dtype, "kind", None)
-    if kind != "O":
-        return kind == "b" or str(column.dtype) == "Boolean"
-    # pandas holds True and False as objects once one is missing.
-    present = np.ravel(column)[~np.isnan(numbers.ravel())].tolist()
-    return bool(present) and all(isinstance(cell, bool | np.bool_) for cell in present)

@@ -46,6 +46,9 @@ class Source(ABC):
     """The order in which a block is quickest to fill."""
     is_lazy = False
     """Whether outputs are left to be computed, and the number of rows may be unknown."""
+    has_fixed_order = True
+    """False if each pass may see the rows in another order, as after a shuffle in Dask. Nothing
+    that has an entry for each row may then be carried from one pass to the next."""
 
     @abstractmethod
     def transposed(self) -> "Source": ...
@@ -80,7 +83,7 @@ class Source(ABC):
         """Make `shape` exact, with a pass if need be."""
 
     def like_outputs(self, array: Any) -> Any:
-        """`array` as the kind of array that `fill` gives."""
+        """A result with a row for each of these, as a Dask array if this source is lazy."""
         return array
 
     def dense(self) -> Array:
@@ -93,9 +96,13 @@ class Source(ABC):
 
 
 class Output(Source):
-    """A source that is one array: NumPy's, or Dask's if it is still to be computed."""
+    """A source that is one object: a NumPy array, or a Dask array or frame yet to be computed."""
 
     array: Any
+
+    @abstractmethod
+    def with_first_rows(self, count: int, change: Callable[[Array], None]) -> "Output":
+        """This output after `change` has rewritten its first `count` rows in place."""
 
 
 class LocalSource(Source):
@@ -125,7 +132,7 @@ class LocalSource(Source):
     ) -> Iterator[tuple[slice, Array]]:
         """Each block's rows and its values less `shift`, in a buffer that the next one reuses."""
         count, width = self.shape
-        step = _even_step(count, self._block_rows())
+        step = even_step(count, self._block_rows())
         buffer = np.empty(step * width, self.dtype if dtype is None else dtype)
         for start in range(0, max(count, 1), step):
             stop = min(start + step, count)
@@ -163,6 +170,10 @@ class LocalSource(Source):
         width = max(self.shape[1], 1)
         return max(_PIECE_ELEMENTS // width, 6 * width)
 
+    def _bytes_per_worker(self) -> int:
+        """What a thread holds while it works on a piece: one block and one summary."""
+        return (self._block_rows() + min(self.shape)) * self.shape[1] * self.dtype.itemsize
+
     def _run(self, work: Summariser[Summary], start: int) -> Generator[Summary, None, None]:
         count, width = self.shape[0] - start, self.shape[1]
         if count * width < _THREADED_ELEMENTS:
@@ -170,9 +181,8 @@ class LocalSource(Source):
             return
         # The cut depends on the shape alone, so the sums do not depend on the number of threads.
         # Pieces come in fours, to share out evenly.
-        step = -(-_even_step(count, 4 * self._piece_rows()) // 4)
-        share = (self._block_rows() + min(width, count)) * width * self.dtype.itemsize
-        workers = min(worker_count(), _WORKER_BYTES // share)
+        step = -(-even_step(count, 4 * self._piece_rows()) // 4)
+        workers = min(worker_count(), _WORKER_BYTES // self._bytes_per_worker())
         # On large products BLAS's own threads do better than too few of ours.
         leave_to_blas = workers < 2 or (width >= _BLAS_WIDTH and workers < worker_count())
         run = map if leave_to_blas else partial(parallel_map, workers=workers)
@@ -210,8 +220,12 @@ class ArraySource(LocalSource, Output):
     def dense(self) -> Array:
         return self.array if self.array.dtype == self.dtype else self.copy()
 
+    def with_first_rows(self, count: int, change: Callable[[Array], None]) -> "ArraySource":
+        change(self.array[:count])
+        return self
 
-def _even_step(count: int, longest: int) -> int:
+
+def even_step(count: int, longest: int) -> int:
     """The length of equal runs that cover `count` and are no longer than `longest`."""
     return max(-(-count // max(-(-count // longest), 1)), 1)
 

@@ -7,10 +7,18 @@ import numpy as np
 
 from ..arrays import COMPLEX, REAL, Array, working_dtype
 from ..elementwise import subtract
-from .base import ArraySource, LocalSource
+from .base import BLOCK_ELEMENTS, ArraySource, LocalSource
 
 # A sparse matrix that must be searched for its rows is searched once for about this many entries.
 _SLAB_ENTRIES = 2**20
+
+
+def suits_columns(shape: tuple[int, int]) -> bool:
+    """Whether a frame is better read column by column than copied into one array.
+
+    Copying a few blocks costs little. Wide data is read transposed, which needs the copy anyway.
+    """
+    return shape[0] * shape[1] > 4 * BLOCK_ELEMENTS and shape[0] > 4 * shape[1]
 
 
 class ColumnsSource(LocalSource):
@@ -46,12 +54,12 @@ class SparseSource(LocalSource):
 
     def __init__(self, matrix: Any) -> None:
         # The other formats cannot give up a range of rows or columns.
-        self._matrix = matrix if matrix.format in ("csr", "csc", "coo") else matrix.tocsr()
+        self.matrix = matrix if matrix.format in ("csr", "csc", "coo") else matrix.tocsr()
         self.shape = matrix.shape
         self.dtype = working_dtype(matrix.dtype)
 
     def rows(self, start: int, stop: int) -> "SparseSource":
-        matrix = self._matrix
+        matrix = self.matrix
         if (start, stop) == (0, self.shape[0]):
             return self
         if matrix.format != "coo":
@@ -62,22 +70,22 @@ class SparseSource(LocalSource):
 
     def pieces(self, start: int, step: int | None = None) -> Iterator[tuple[int, LocalSource]]:
         step = step or self._piece_rows()
-        if self._matrix.format == "csr":
+        if self.matrix.format == "csr":
             yield from super().pieces(start, step)
             return
-        steps_per_slab = _SLAB_ENTRIES * self.shape[0] // (max(self._matrix.nnz, 1) * step)
+        steps_per_slab = _SLAB_ENTRIES * self.shape[0] // (max(self.matrix.nnz, 1) * step)
         for first, slab in super().pieces(start, step * max(steps_per_slab, 1)):
             for offset, piece in LocalSource.pieces(slab, 0, step):
                 yield first + offset, piece
 
     def transposed(self) -> "SparseSource":
-        return SparseSource(self._matrix.T)
+        return SparseSource(self.matrix.T)
 
     def read(self, out: Array, shift: Array | None = None) -> None:
-        if self._matrix.dtype == out.dtype:
-            self._matrix.toarray(out=out)
+        if self.matrix.dtype == out.dtype and out.flags.forc:
+            self.matrix.toarray(out=out)
             values = out
         else:
-            values = self._matrix.toarray()
+            values = self.matrix.toarray()
         if shift is not None or values is not out:
             subtract(values, shift, out)

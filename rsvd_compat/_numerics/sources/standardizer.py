@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from functools import reduce
+from functools import partial, reduce
 from operator import iadd
 from typing import Any, NamedTuple
 
@@ -54,12 +54,7 @@ class Standardizer(NamedTuple):
 
     def whole(self, source: Source) -> Output:
         """The view of all rows, in new memory."""
-
-        def write(piece: LocalSource, start: int, out: Array) -> None:
-            for rows, block in self.blocks(piece, start):
-                out[rows] = block
-
-        return source.fill(write, source.shape[1], source.dtype)
+        return source.fill(self._write, source.shape[1], source.dtype)
 
     def times(
         self, source: Source, weights: Array, head: Array | None = None, reuse: bool = False
@@ -79,13 +74,17 @@ class Standardizer(NamedTuple):
         if source.is_lazy:  # The caller may change these before the product is computed.
             view, weights = deepcopy((view, weights))
 
-        def write(piece: LocalSource, start: int, out: Array) -> None:
-            for rows, block in view.blocks(piece, start):
-                multiply(block, weights, out[rows])
-            if head is not None and start < len(head):
-                out[: len(head) - start] += head[start : start + len(out)]
+        write = partial(view._write_product, weights)
+        out = source.fill(write, weights.shape[1], np.result_type(source.dtype, weights), reuse)
+        return out if head is None else out.with_first_rows(len(head), partial(_add, head))
 
-        return source.fill(write, weights.shape[1], np.result_type(source.dtype, weights), reuse)
+    def _write(self, piece: LocalSource, start: int, out: Array) -> None:
+        for rows, block in self.blocks(piece, start):
+            out[rows] = block
+
+    def _write_product(self, weights: Array, piece: LocalSource, start: int, out: Array) -> None:
+        for rows, block in self.blocks(piece, start):
+            multiply(block, weights, out[rows])
 
     def _inner_products(self, source: Source, weights: Array) -> Array:
         """The transposed view times `weights`, so that wide data reads its long weights once."""
@@ -106,6 +105,10 @@ class Standardizer(NamedTuple):
         if self.summed:
             block[:, -1] = column_sums(block.T)
         return block
+
+
+def _add(head: Array, rows: Array) -> None:
+    rows += head
 
 
 def _index(factor: Array | None, key: Any) -> Array | None:
