@@ -1,7 +1,10 @@
 """Threads, progress and interruption."""
 
 import io
+import itertools
 import multiprocessing
+import os
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -69,6 +72,71 @@ def test_a_forked_child_starts_its_own_threads():
     expected = prcomp(TALL)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert_matches_r(pool.apply_async(prcomp, [TALL]).get(timeout=60), expected, rtol=0)
+
+
+def test_an_interrupt_at_any_step_leaves_blas_as_it_was():
+    def interrupted_at(step):
+        calls = itertools.count()
+
+        def profile(frame, event, _):
+            # Python delivers a signal as a function starts, or as one written in C returns.
+            is_ours = frame.f_code.co_filename.endswith(("threads.py", "threadpoolctl.py"))
+            if is_ours and event in ("call", "c_return") and next(calls) == step:
+                raise KeyboardInterrupt
+
+        try:
+            sys.setprofile(profile)
+            with threads.single_threaded_blas():
+                pass
+        except KeyboardInterrupt:
+            return True
+        finally:
+            sys.setprofile(None)
+        return False
+
+    threads.worker_count()  # Finds the libraries.
+    with threadpool_limits(2):
+        libraries = threads._blas_libraries(False) + threads._blas_libraries(True)
+        before = [blas.num_threads for blas in libraries]
+        step = 0
+        while interrupted_at(step):
+            assert [blas.num_threads for blas in libraries] == before, step
+            assert not threads._holders, step
+            step += 1
+    assert step > 5
+
+
+@pytest.mark.parametrize(
+    "before", ["", "rc.prcomp", "rc.prcomp(x)"], ids=["cold", "loaded", "used"]
+)
+def test_a_thread_that_outlives_the_main_script(before):
+    script = f"""
+import threading
+import numpy as np
+import rsvd_compat as rc
+
+def later():
+    threading.main_thread().join()
+    print(round(rc.prcomp(x).sdev[0], 1))
+
+x = np.random.default_rng(0).normal(size=(200_000, 3)) * [7, 2, 1]
+{before}
+threading.Thread(target=later).start()
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (run.stdout, run.stderr) == ("7.0\n", "")
+
+
+@pytest.mark.parametrize(
+    ("omp", "veclib", "expected"),
+    [("1", "", 1), ("3,2", "", 3), ("4", "2", 2), ("", "", 8), ("0", "many", 8), ("99", "", 8)],
+)
+def test_the_environment_limits_threads_where_no_blas_is_found(monkeypatch, omp, veclib, expected):
+    monkeypatch.setattr(threads, "_blas_libraries", lambda per_thread: [])
+    monkeypatch.setattr(os, "cpu_count", lambda: 8)
+    monkeypatch.setenv("OMP_NUM_THREADS", omp)
+    monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", veclib)
+    assert threads.worker_count() == expected
 
 
 class Terminal(io.StringIO):

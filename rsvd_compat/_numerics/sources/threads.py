@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -20,15 +20,19 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Beyond this the threads mostly wait for the GIL and for memory.
 _MAX_WORKERS = 16
+"""Each worker holds a block and a summary in memory, and they all share the GIL."""
+
+_Counts = list[tuple[Any, int]]
+"""BLAS libraries, each with a number of threads."""
 
 # Most BLAS libraries have one thread count for the whole process. The first caller in lowers it,
-# and the last one out restores it.
-_lock = threading.Lock()
-_holders = 0
+# and the last one out restores it. Ctrl-C can strike between any two steps, so a count is noted
+# before it is lowered, and forgotten only once it has been restored.
+_lock = threading.RLock()
+_holders: set[object] = set()
+_usual_counts: _Counts = []
 _usual_workers = 1
-_lowered: list[tuple[Any, int]] = []
 
 
 @cache
@@ -44,8 +48,14 @@ def _blas_libraries(per_thread: bool) -> list[Any]:
 
 
 def _allowed_workers() -> int:
-    counts = [blas.num_threads for blas in _blas_libraries(False) + _blas_libraries(True)]
-    return min(min(counts, default=os.cpu_count() or 1), _MAX_WORKERS)
+    counts = [blas.num_threads for blas in _blas_libraries(per_thread=False)]
+    counts += [blas.num_threads for blas in _blas_libraries(per_thread=True)]
+    if not counts:  # threadpoolctl cannot see Apple's Accelerate, for one.
+        names = "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
+        settings = [os.environ.get(name, "").partition(",")[0].strip() for name in names]
+        counts = [int(text) for text in settings if text.isdecimal() and int(text)]
+        counts.append(os.cpu_count() or 1)
+    return min(*counts, _MAX_WORKERS)
 
 
 def worker_count() -> int:
@@ -54,36 +64,55 @@ def worker_count() -> int:
         return _usual_workers if _holders else _allowed_workers()
 
 
-def _set_counts(counts: list[tuple[Any, int]]) -> list[tuple[Any, int]]:
-    """Set the libraries' thread counts, and give what undoes that."""
-    undo = []
-    for blas, count in counts:
-        before = blas.num_threads
-        blas.set_num_threads(count)
-        if blas.num_threads != before:
-            undo.append((blas, before))
-        # From 3.8, threadpoolctl would now ignore every other thread, the last one out included.
-        if hasattr(blas, "clear_controlling_thread"):
-            blas.clear_controlling_thread()
-    return undo
+def _set_count(blas: Any, count: int) -> None:
+    blas.set_num_threads(count)
+    # From 3.8, threadpoolctl would now ignore every other thread, the last one out included.
+    if hasattr(blas, "clear_controlling_thread"):
+        blas.clear_controlling_thread()
+
+
+def _lower(libraries: list[Any], usual: _Counts) -> None:
+    for blas in libraries:
+        if (count := blas.num_threads) != 1:
+            usual.append((blas, count))
+            _set_count(blas, 1)
+
+
+def _restore(usual: _Counts) -> None:
+    while usual:
+        _set_count(*usual[-1])
+        usual.pop()
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """Hold BLAS at one thread. Safe to nest and to enter from several threads."""
-    global _holders, _lowered, _usual_workers
-    with _lock:
-        if not _holders:
-            _usual_workers = _allowed_workers()
-            _lowered = _set_counts([(blas, 1) for blas in _blas_libraries(False)])
-        own = _set_counts([(blas, 1) for blas in _blas_libraries(True)])
-        _holders += 1
-    try:
-        yield
-    finally:
+    """Hold BLAS at one thread. Safe to nest, to enter from several threads, and to interrupt."""
+    global _usual_workers
+    holder = object()
+    own_counts: _Counts = []
+
+    def release() -> None:
         with _lock:
-            _holders -= 1
-            _set_counts(own if _holders else own + _lowered)
+            _holders.discard(holder)
+            _restore(own_counts)
+            if not _holders:
+                _restore(_usual_counts)
+
+    try:
+        try:
+            with _lock:
+                if not _holders:
+                    _restore(_usual_counts)
+                    _usual_workers = _allowed_workers()
+                    _lower(_blas_libraries(per_thread=False), _usual_counts)
+                _holders.add(holder)
+                _lower(_blas_libraries(per_thread=True), own_counts)
+            yield
+        finally:
+            release()
+    except BaseException:
+        release()  # The first may have been cut short.
+        raise
 
 
 def blas_threads_for(shape: tuple[int, int]) -> AbstractContextManager[None]:
@@ -104,10 +133,25 @@ def _pool(workers: int) -> "ThreadPoolExecutor":
     return ThreadPoolExecutor(workers, "rsvd_compat")
 
 
+def _start(job: Callable[[], Result], workers: int) -> "Future[Result]":
+    try:
+        return _pool(workers).submit(job)
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+    # The main script has ended, and Python gives a thread that outlives it no pool.
+    from concurrent.futures import Future
+
+    done: Future[Result] = Future()
+    done.set_result(job())
+    return done
+
+
 def _after_fork() -> None:
-    """A child process has none of its parent's threads, nor can they release the lock."""
+    """A child process has none of its parent's threads, nor can they release what they hold."""
     global _lock
-    _lock = threading.Lock()
+    _lock = threading.RLock()
+    _holders.clear()
     _pool.cache_clear()
 
 
@@ -133,7 +177,7 @@ def parallel_map(
     with single_threaded_blas():
         try:
             for item in items:
-                pending.append(_pool(workers).submit(run, item))
+                pending.append(_start(partial(run, item), workers))
                 if len(pending) >= 2 * workers:
                     yield pending.popleft().result()
             while pending:
