@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from .._model.arguments import choice
-from .._model.coerce import Matrix, as_real_matrix, name_column, name_columns
+from .._model.arguments import choice, flag
+from .._model.coerce import Matrix, as_real_matrix, name_column, name_columns, read_together
 from .._model.diagnose import r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.missing import NA
@@ -33,7 +33,12 @@ _WAY_OUT = 'use="complete.obs" drops incomplete rows'
 
 
 def cov(
-    x: object, y: object = None, use: Use = "everything", method: Method = "pearson"
+    x: object,
+    y: object = None,
+    use: Use = "everything",
+    method: Method = "pearson",
+    *,
+    exact_signs: bool = True,
 ) -> Association:
     """The covariances of the columns of `x` with those of `y`, with divisor `n - 1`.
 
@@ -53,6 +58,10 @@ def cov(
           R, `cov` offers this for Pearson's method only.
     method : {"pearson", "kendall", "spearman"}
         May be shortened too.
+    exact_signs : bool
+        Some signs in `eigen` of the result depend on its last bits. By default those are R's, for
+        up to 131,072 rows of 32 columns (more rows of fewer, and 8,192 of 128), which takes about
+        as long as R does. False gives values as accurate, many times sooner.
 
     Returns
     -------
@@ -67,11 +76,16 @@ def cov(
     Murder 18.97047 22.99141
     Rape   22.99141 87.72916
     """
-    return _associate(x, y, use, method, correlate=False)
+    return _associate(x, y, use, method, exact_signs, correlate=False)
 
 
 def cor(
-    x: object, y: object = None, use: Use = "everything", method: Method = "pearson"
+    x: object,
+    y: object = None,
+    use: Use = "everything",
+    method: Method = "pearson",
+    *,
+    exact_signs: bool = True,
 ) -> Association:
     """The correlations of the columns of `x` with those of `y`.
 
@@ -87,10 +101,13 @@ def cor(
     [1,]    1   NA
     [2,]   NA    1
     """
-    return _associate(x, y, use, method, correlate=True)
+    return _associate(x, y, use, method, exact_signs, correlate=True)
 
 
-def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) -> Association:
+def _associate(
+    x: object, y: object, use: str, method: str, exact_signs: bool, *, correlate: bool
+) -> Association:
+    exact_signs = flag(exact_signs, "exact_signs")
     use = choice(use, _USES, "invalid 'use' argument")
     method = choice(
         method, tuple(_BY_PAIRS), "'arg' should be one of “pearson”, “kendall”, “spearman”"
@@ -99,11 +116,13 @@ def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) 
     right = None if y is None else _numbers(y, "y", correlate)
     if left is None or (left.is_vector and right is None):
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
-    if right or method != "pearson" or use != "everything":
-        for matrix in filter(None, (left, right)):
-            matrix.source.count_rows()
-    _check_sizes(left, right, use, method, correlate)
     with r_errors(left):
+        if right:
+            read_together(left, right)
+        if right or method != "pearson" or use != "everything":
+            for matrix in filter(None, (left, right)):
+                matrix.source.count_rows()
+        _check_sizes(left, right, use, method, correlate)
         check_fits_in_memory(
             (left.shape[1], (right or left).shape[1]), REAL, "the result", copies=2
         )
@@ -111,9 +130,11 @@ def _associate(x: object, y: object, use: str, method: str, *, correlate: bool) 
             values = _pairwise(left, right, method, correlate)
         elif use in ("complete.obs", "na.or.complete"):
             complete = _complete_rows(left, right, required=use == "complete.obs")
-            values = _all_rows(*complete, method, correlate, missing_allowed=True)
+            values = _all_rows(*complete, method, correlate, exact_signs, missing_allowed=True)
         else:
-            values = _all_rows(left, right, method, correlate, missing_allowed=use == "everything")
+            values = _all_rows(
+                left, right, method, correlate, exact_signs, missing_allowed=use == "everything"
+            )
     if left.is_vector and right and right.is_vector:
         return values.item()
     return named(values, left.colnames, (right or left).colnames)
@@ -171,13 +192,18 @@ def _complete_rows(x: Matrix, y: Matrix | None, required: bool) -> tuple[Matrix,
 
 
 def _all_rows(
-    x: Matrix, y: Matrix | None, method: str, correlate: bool, missing_allowed: bool
+    x: Matrix,
+    y: Matrix | None,
+    method: str,
+    correlate: bool,
+    exact_signs: bool,
+    missing_allowed: bool,
 ) -> Reals:
     """The answer when every pair of columns uses every row."""
     shape = (x.shape[1], (y or x).shape[1])
     found = None
     if method == "pearson" and x.shape[0] > 1 and all(shape):
-        found = pearson(x.source, y.source if y else None)
+        found = pearson(x.source, y.source if y else None, exact_signs)
     # Finite variances prove that nothing is missing, which saves a pass.
     gaps = None
     if not found or found.count < 2 or np.isnan(found.x_variance.sum() + found.y_variance.sum()):
@@ -256,8 +282,7 @@ def _warn_if_r_overflows(found: Covariance, x: Matrix, y: Matrix | None) -> None
     """R holds each covariance in a double on its way to the correlation."""
     if not found.is_rescaled:
         return
-    x_sd, y_sd = np.sqrt(found.x_variance) * found.x_unit, np.sqrt(found.y_variance) * found.y_unit
-    roots = np.sqrt(x_sd) * np.sqrt(y_sd)
+    roots = np.sqrt(found.x_sd) * np.sqrt(np.sqrt(found.y_variance) * found.y_unit)
     lost = (roots > 0) & ~within(R_SQUARABLE, roots)
     if lost.any():
         column = (lost.diagonal() if y is None else lost.any(axis=1)).argmax()

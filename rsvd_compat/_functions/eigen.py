@@ -28,14 +28,19 @@ class Eigen(RList):
     values: NDArray[Any]
     vectors: NDArray[Any]
 
-    def __str__(self) -> str:
+    def _format(self, digits: int | None) -> str:
         if self.vectors is None:
-            return f"{super().__str__()}\n$vectors\nNULL\n"
-        return f"eigen() decomposition\n{super().__str__()}"
+            return f"{super()._format(digits)}\n$vectors\nNULL\n"
+        return f"eigen() decomposition\n{super()._format(digits)}"
 
 
 def eigen(
-    x: object, symmetric: bool | None = None, only_values: bool = False, EISPACK: bool = False
+    x: object,
+    symmetric: bool | None = None,
+    only_values: bool = False,
+    EISPACK: bool = False,
+    *,
+    exact_signs: bool = True,
 ) -> Eigen:
     """The eigenvalues and eigenvectors of a square matrix.
 
@@ -50,6 +55,8 @@ def eigen(
         Whether to leave the vectors out.
     EISPACK : bool
         Ignored, as in R.
+    exact_signs : bool
+        False gives up the signs that rounding decides, and is quicker; see the notes.
 
     Returns
     -------
@@ -60,7 +67,7 @@ def eigen(
     Notes
     -----
     Some signs depend on the last bit of the arithmetic, and differ between builds of R. For real
-    symmetric matrices up to 32 x 32 that arithmetic is the one of R with its reference BLAS.
+    symmetric matrices up to 128 x 128 that arithmetic is the one of R with its reference BLAS.
 
     Examples
     --------
@@ -75,7 +82,7 @@ def eigen(
     [2,] 0.7071068  0.7071068
     <BLANKLINE>
     """
-    only_values = flag(only_values, "only.values")
+    only_values, exact_signs = flag(only_values, "only.values"), flag(exact_signs, "exact_signs")
     matrix = as_matrix(x, not_numeric=NOT_FINITE)
     with r_errors(matrix):
         a = finite_square(matrix)
@@ -84,7 +91,7 @@ def eigen(
         elif only_values:
             values, vectors = hermitian_eigenvalues(a), None
         else:
-            values, vectors = hermitian_eigen(a)
+            values, vectors = hermitian_eigen(a, reference_rounding=exact_signs)
     return Eigen(values=values, vectors=vectors)
 
 

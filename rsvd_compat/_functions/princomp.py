@@ -15,12 +15,14 @@ from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._model.numbers import format_numbers
 from .._model.outputs import with_row_names
-from .._model.printing import format_matrix, format_value
+from .._model.printing import format_value
 from .._numerics.arrays import EPS, Reals, shares_of_squares
 from .._numerics.eigen.solvers import hermitian_eigen
+from .._numerics.reference.covariance import can_replay
 from .._numerics.scaling import R_SQUARABLE, within
 from .._numerics.sources.standardizer import Standardizer
 from .._numerics.sources.threads import blas_threads_for
+from .._numerics.stats.covariance import Covariance
 from .helpers.fits import IMPORTANCE, NA_OMIT, PcaFit, deparse_call, fit_formula, takes_formula
 from .helpers.princomp_input import (
     DROP_ROWS,
@@ -52,11 +54,15 @@ class Princomp(PcaFit):
     na_action: Any
     _scores_field = "scores"
 
-    def __str__(self) -> str:
+    def _format(self, digits: int | None) -> str:
+        sdev = format_value(self.sdev, digits)
         return (
-            f"Call:\n{_wrapped(self.call)}\n\nStandard deviations:\n{format_value(self.sdev)}\n\n"
+            f"Call:\n{_wrapped(self.call)}\n\nStandard deviations:\n{sdev}\n\n"
             f" {len(self.scale)}  variables and  {format_numbers(self.n_obs)[0]} observations."
         )
+
+    def _tables(self) -> dict[str, object]:
+        return {"Call": self.call, "Standard deviations": self.sdev}
 
     def predict(self, newdata: object = None) -> NamedArray:
         """The scores of `newdata`, or the fit's own if it has any. See `rsvd_compat.predict`."""
@@ -80,17 +86,21 @@ class PrincompSummary(Princomp):
     cutoff: float
     print_loadings: bool
 
-    def __str__(self) -> str:
+    def _format(self, digits: int | None) -> str:
+        parts = ["Importance of components:", format_value(self._importance())]
+        if self.print_loadings:  # As in R, `digits` applies to these alone.
+            places = 3 if digits is None else digits
+            parts.append(format_loadings(as_loadings(self.loadings), places, self.cutoff))
+        return "\n".join(parts)
+
+    def _tables(self) -> dict[str, object]:
+        loadings = {"Loadings": self.loadings} if self.print_loadings else {}
+        return {"Importance of components": self._importance(), **loadings}
+
+    def _importance(self) -> NamedArray:
         sdev = np.asarray(self.sdev)
         shares = shares_of_squares(sdev)
-        components = getattr(self.sdev, "names", None)
-        table = format_matrix([sdev, shares, shares.cumsum()], IMPORTANCE, components)
-        shown = (
-            [format_loadings(as_loadings(self.loadings), 3, self.cutoff)]
-            if self.print_loadings
-            else []
-        )
-        return "\n".join(["Importance of components:", table, *shown])
+        return named([sdev, shares, shares.cumsum()], IMPORTANCE, getattr(self.sdev, "names", None))
 
 
 @takes_formula
@@ -176,7 +186,11 @@ def _fit(
     if scores and matrix and matrix.shape[1] >= _THREADED_ORDER:
         threads = blas_threads_for(matrix.shape)
     with np.errstate(all="ignore"), threads:
-        sdev, vectors, scale = _components(cov_list, cor, fix_sign)
+        sdev, vectors, scale = _components(cov_list, cor, cov_list.is_given or not fix_sign)
+        if fix_sign and matrix and covmat is None and _needs_replay(matrix, sdev, vectors[0]):
+            cov_list = estimate_covariance(matrix, reference_rounding=True)
+            sdev, vectors, scale = _components(cov_list, cor, reference_rounding=True)
+        _warn_if_r_overflows(cov_list.covariance, cor)
     if fix_sign:
         vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
     components = numbered("Comp.", len(sdev))
@@ -196,7 +210,9 @@ def _fit(
     return fit
 
 
-def _components(cov_list: CovarianceList, cor: bool, fix_sign: bool) -> tuple[Reals, Reals, Reals]:
+def _components(
+    cov_list: CovarianceList, cor: bool, reference_rounding: bool
+) -> tuple[Reals, Reals, Reals]:
     """The standard deviations, the loadings, and what the columns are divided by."""
     covariance = cov_list.covariance
     variances = covariance.values.diagonal()
@@ -206,24 +222,40 @@ def _components(cov_list: CovarianceList, cor: bool, fix_sign: bool) -> tuple[Re
             "cannot use 'cor = TRUE' with a constant variable: "
             f"{name_column(cov_list.colnames, column)} has variance {variances[column]:g}"
         )
-    sds = (np.sqrt(covariance.x_variance) * covariance.x_unit)[:, 0]
-    needed = sds if cor else sds.max()
-    if covariance.is_rescaled and sds.any() and not within(R_SQUARABLE, needed).all():
-        warn(
-            "the variances overflow or underflow in R; these are the right values",
-            RDifferenceWarning,
-        )
     if cor:
         roots = np.sqrt(variances)
         a, unit = covariance.values / np.outer(roots, roots), 1.0
     else:
         a, unit = covariance.into_common_unit()
-    values, vectors = hermitian_eigen(a, reference_rounding=cov_list.is_given or not fix_sign)
+    values, vectors = hermitian_eigen(a, reference_rounding=reference_rounding)
     if cov_list.is_given and values[-1] < -_NEGATIVE_BY_ROUNDING * values[0]:
         raise RError(
             f"covariance matrix is not non-negative definite: it has the eigenvalue {values[-1]:g}"
         )
-    return np.sqrt(np.maximum(values, 0.0)) * unit, vectors, sds if cor else np.ones(len(values))
+    scale = covariance.x_sd[:, 0] if cor else np.ones(len(values))
+    return np.sqrt(np.maximum(values, 0.0)) * unit, vectors, scale
+
+
+def _needs_replay(matrix: Matrix, sdev: Reals, first_loadings: Reals) -> bool:
+    """Whether rounding may decide the sign of a first loading, and R's can be repeated.
+
+    Sums of n products, and then the eigensolver, change the covariance matrix by n + p roundoffs
+    of its trace at most. An eigenvector moves by that over the gap to the next value (Davis-Kahan).
+    """
+    shares = shares_of_squares(sdev)
+    gaps, sizes = shares[:-1] - shares[1:], np.abs(first_loadings)
+    margins = gaps * np.minimum(sizes[:-1], sizes[1:])
+    return bool(margins.min(initial=1.0) < 2 * sum(matrix.shape) * EPS) and can_replay(matrix.shape)
+
+
+def _warn_if_r_overflows(covariance: Covariance, cor: bool) -> None:
+    if covariance.is_rescaled:
+        sds = covariance.x_sd
+        if sds.any() and not within(R_SQUARABLE, sds if cor else sds.max()).all():
+            warn(
+                "the variances overflow or underflow in R; these are the right values",
+                RDifferenceWarning,
+            )
 
 
 def _wrapped(call: str) -> str:

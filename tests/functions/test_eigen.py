@@ -99,7 +99,7 @@ def test_tiny_asymmetric_matrix_is_not_taken_for_symmetric(r):
 
 
 @needs_reference_arithmetic
-@pytest.mark.parametrize(("order", "count"), [(3, 30), (5, 15), (12, 3), (32, 1)])
+@pytest.mark.parametrize(("order", "count"), [(3, 30), (5, 15), (12, 3), (32, 1), (33, 1)])
 def test_every_sign_of_small_symmetric_matrices(r, order, count):
     for seed in range(count):
         x = hermitian(order, seed)
@@ -115,12 +115,12 @@ def test_every_sign_after_cov_and_cor(r, function, name):
 
 
 def test_larger_symmetric_matrix_has_the_signs_that_r_determines(r):
-    x = hermitian(60)
+    x = hermitian(130)
     settled = r(
         """
         set.seed(1)
         vectors <- eigen(x)$vectors
-        agree <- replicate(200, {
+        agree <- replicate(100, {
           nudged <- x * (1 + sample(-1:1, length(x), TRUE) * 2^-52)
           colSums(vectors * eigen(nudged, symmetric = TRUE)$vectors) > 0
         })
@@ -128,7 +128,7 @@ def test_larger_symmetric_matrix_has_the_signs_that_r_determines(r):
         """,
         x=x,
     )
-    assert len(settled) > 40
+    assert len(settled) > 90
     ours = eigen(x)
     assert_matches_r(ours.values, r("eigen(x)$values", x=x))
     assert_matches_r(ours.vectors[:4, settled - 1], r("eigen(x)$vectors[1:4, k]", x=x, k=settled))
@@ -150,7 +150,9 @@ STRUCTURED = {
     ],
 )
 def test_larger_matrices_with_every_sign(r, x):
-    assert_matches_r(eigen(x).vectors[:6], r("eigen(x)$vectors[1:6, ]", x=x))
+    for exact_signs in True, False:
+        vectors = eigen(x, exact_signs=exact_signs).vectors
+        assert_matches_r(vectors[:6], r("eigen(x)$vectors[1:6, ]", x=x))
 
 
 HARD = {
@@ -167,9 +169,10 @@ HARD = {
 
 @pytest.mark.parametrize("factor", [1, 1e300, 1e-300, 1e-69])
 @pytest.mark.parametrize("x", HARD.values(), ids=HARD)
-def test_vectors_solve_the_equation(x, factor):
+@pytest.mark.parametrize("exact_signs", [True, False])
+def test_vectors_solve_the_equation(x, factor, exact_signs):
     symmetric = np.array_equal(x, x.conj().T)
-    result = eigen(x * factor, symmetric)
+    result = eigen(x * factor, symmetric, exact_signs=exact_signs)
     vectors, values = result.vectors, result.values / factor
     np.testing.assert_allclose(x @ vectors, vectors * values, atol=1e-12 * np.abs(values).max())
     products = vectors.conj().T @ vectors

@@ -10,7 +10,7 @@ from scipy import linalg
 
 from ..arrays import EPS, Array, Reals
 from ..lapack.bindings import integers, lapack, typed
-from ..reference.tridiagonal import UNBLOCKED_ORDER
+from ..reference.tridiagonal import MAX_REPLAYED_ORDER, UNBLOCKED_ORDER
 from ..scaling import SYEVR_UNSCALED, safe_unit, within
 from .tridiagonal import Tridiagonal, tridiagonalise
 
@@ -31,7 +31,7 @@ def hermitian_eigen(a: Array, *, reference_rounding: bool = True) -> tuple[Reals
     to R. `reference_rounding` spends a little time on the signs that rounding decides.
     """
     is_real, is_small = a.dtype.kind != "c", len(a) <= UNBLOCKED_ORDER
-    replay = is_small and is_real and reference_rounding and len(a) > 2
+    replay = is_real and reference_rounding and 2 < len(a) <= MAX_REPLAYED_ORDER
     if (is_small and not replay) or not within(SYEVR_UNSCALED, np.abs(np.tril(a)).max()):
         values, vectors = linalg.eigh(a, driver=_driver(a), check_finite=False)
     else:

@@ -7,7 +7,7 @@ from scipy import linalg
 
 from ..arrays import Array, Reals
 from ..lapack.bindings import WORKSPACE, lapack, typed
-from ..reference.tridiagonal import replay_dsytd2
+from ..reference.tridiagonal import replay_dsytrd
 
 _MAX_BLOCK = 64
 """The largest block that `dormqr` uses; it sets the size of the workspace."""
@@ -35,7 +35,7 @@ def tridiagonalise(a: Array, replay: bool) -> Tridiagonal:
     diagonal, off_diagonal = np.zeros((2, len(a)))
     a, taus = a.copy("F"), np.zeros(len(a), a.dtype)
     if replay:
-        replay_dsytd2(a, diagonal, off_diagonal, taus)
+        replay_dsytrd(a, diagonal, off_diagonal, taus)
     else:
         lapack(typed(a, "sytrd", "hetrd"), "L", len(a), a, diagonal, off_diagonal, taus, WORKSPACE)
     return Tridiagonal(diagonal, off_diagonal, a, taus)

@@ -77,7 +77,7 @@ class Emulated:
     """Values `head + tail`. Arithmetic gives a head of 26 bits, and a tail with the other 38.
 
     Each result is found to 79 bits and then rounded, so that about one in 2**15 is rounded the
-    wrong way. That changes a total, as a double, less than once in a million.
+    wrong way. That is far below the last place of a sum, which has 11 bits to spare besides.
     """
 
     head: Reals
@@ -119,11 +119,16 @@ def _rounder(bits: Array) -> Reals:
     return (bits & _EXPONENT_BITS).view(REAL) * (1.5 * 2.0**-11)
 
 
-def _rounded(high: Reals, low: Reals) -> Emulated:
+def _split(high: Reals, low: Reals) -> tuple[Reals, Reals, Reals]:
+    """The head, the tail and the rounder of `high + low`."""
     head = _head(high + low)
     tail = (high - head) + low
     # Just short of a power of two, the last place is half as large.
-    rounder = _rounder(head.view(np.int64) - (head * tail < 0))
+    return head, tail, _rounder(head.view(np.int64) - (head * tail < 0))
+
+
+def _rounded(high: Reals, low: Reals) -> Emulated:
+    head, tail, rounder = _split(high, low)
     return Emulated(head, (tail + rounder) - rounder)
 
 
@@ -135,8 +140,10 @@ def _chunks(x: Emulated, sums: int) -> Iterator[tuple[Reals, Reals]]:
 
 
 def _product(a: Reals, a_tail: Reals, b: Reals, b_tail: Reals) -> tuple[Reals, Reals]:
+    """Rounded to 64 bits, and the same in either order, so that covariances are symmetric."""
     high, low = a * b, a * b_tail
-    low += a_tail * (b + b_tail)
+    low += a_tail * b
+    low += a_tail * b_tail
     rounder = _rounder((high + low).view(np.int64))
     low += rounder
     low -= rounder
@@ -163,7 +170,10 @@ def _chain(chunks: Iterator[tuple[Reals, Reals]]) -> tuple[Any, Any]:
         steps[..., 0, 0] -= (total - start) + rest
         coarse[..., 0] += start
         total = coarse.cumsum(axis=-1, out=coarse)[..., -1]
-        steps[..., 2] = rounder = _rounder(coarse.view(np.int64))
-        np.negative(rounder, out=steps[..., 1])
+        rounder = _rounder(coarse.view(np.int64))
+        # Within 2**-30 of a power of two, it takes the fine sums to tell on which side a sum is.
+        if not ((coarse.view(np.int64) + 2**22) & (2**52 - 2**23)).all():
+            rounder = _split(coarse, -steps[..., 0].cumsum(axis=-1))[2]
+        steps[..., 1], steps[..., 2] = -rounder, rounder
         rest = np.subtract.reduce(steps.reshape(*total.shape, -1), axis=-1, initial=0)
     return total, rest

@@ -29,6 +29,11 @@ class Covariance:
     def is_rescaled(self) -> bool:
         return isinstance(self.x_unit, np.ndarray)
 
+    @property
+    def x_sd(self) -> Reals:
+        """The standard deviations of `x`, in its own units."""
+        return np.sqrt(self.x_variance) * self.x_unit  # type: ignore[no-any-return]
+
     def into_covariances(self) -> Reals:
         """The covariances in the data's units. This overwrites `values`."""
         if self.is_rescaled:

@@ -2,29 +2,32 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from ..arrays import Reals
 from ..lapack.blas import column_sums, multiply
-from ..reference.covariance import princomp_covariances, sample_covariances
+from ..reference.covariance import can_replay, princomp_covariances, sample_covariances
 from ..scaling import SAFE_SUMS, are_safe_squares, safe_unit, within
 from ..sources.base import ArraySource, LocalSource, Source
 from ..sources.standardizer import Standardizer
 from .covariance import Covariance, of_itself
 from .moments import choose_shift, cross_moments
 
-_REPLAYED_PRODUCTS = 2**16
+_FEW_PRODUCTS = 2**16
 """Up to this many products, R's own arithmetic takes about 0.1 ms, as the set-up for BLAS does."""
 
 _PANEL = 128
 """A square of this side, 128 kB, stays in the cache while it is transposed."""
 
 
-def pearson(x: Source, y: Source | None) -> Covariance:
+def pearson(x: Source, y: Source | None, reference_rounding: bool) -> Covariance:
     """Covariances of two or more rows, at any magnitude. A non-finite value spoils its column."""
-    return _at_any_magnitude(_sample, x, y)
+    estimate = (
+        _between if y is not None else partial(_within, reference_rounding=reference_rounding)
+    )
+    return _at_any_magnitude(estimate, x, y)
 
 
 def population_covariance(x: Source, reference_rounding: bool) -> Covariance:
@@ -34,8 +37,8 @@ def population_covariance(x: Source, reference_rounding: bool) -> Covariance:
         moments = cross_moments(x)
         values = mirrored(moments.upper, moments.count)
         # R would find some variance in a constant column.
-        if reference_rounding and x.size * len(values) <= _REPLAYED_PRODUCTS:
-            values = princomp_covariances(x.dense()) if values.diagonal().all() else values
+        if reference_rounding and can_replay(x.shape) and (values.diagonal() > 0).all():
+            values = princomp_covariances(x.dense())
         return of_itself(values, moments.count, moments.mean[:, None])
 
     return _at_any_magnitude(estimate, x, None)
@@ -73,13 +76,16 @@ def _divided(x: Source, units: Reals) -> Source:
     return Standardizer.of_columns(None, units).whole(x)
 
 
-def _sample(x: Source, y: Source | None) -> Covariance:
-    if x.size * (y or x).shape[1] <= _REPLAYED_PRODUCTS:
-        values, x_variance, y_variance = sample_covariances(x.dense(), y.dense() if y else None)
-        return Covariance(values, x_variance[:, None], y_variance[None, :], x.shape[0])
-    if y is not None:
-        return _between(x.dense(), y.dense())
+def _within(x: Source, _: None, reference_rounding: bool) -> Covariance:
+    shape = x.shape
+    if reference_rounding and can_replay(shape):
+        values = x.dense()
+        # There are no eigenvectors of NaN, and long doubles take a hundred times as long on it.
+        if np.isfinite(values).all():
+            return of_itself(sample_covariances(values), len(values))
     moments = cross_moments(x)
+    if reference_rounding and x.shape != shape and can_replay(x.shape):
+        return _within(x, None, reference_rounding)  # Only that pass has counted the rows.
     return of_itself(mirrored(moments.upper, moments.count - 1), moments.count)
 
 
@@ -93,14 +99,18 @@ def mirrored(upper: Reals, divisor: float = 1.0) -> Reals:
     return upper
 
 
-def _between(x: Reals, y: Reals) -> Covariance:
-    count = len(x)
+def _between(x: Source, y: Source) -> Covariance:
+    count, split = x.shape
+    if count * (split + y.shape[1]) ** 2 <= _FEW_PRODUCTS:
+        joint = sample_covariances(np.concatenate([x.dense(), y.dense()], axis=1))
+        x_variance, y_variance = joint.diagonal()[:split, None], joint.diagonal()[None, split:]
+        return Covariance(joint[:split, split:].copy(), x_variance, y_variance, count)
 
     def summarise(a: Reals, b: Reals) -> list[Reals]:
         squares = (np.einsum("ij,ij->j", block, block) for block in (a, b))
         return [multiply(a.T, b), column_sums(a), column_sums(b), *squares]
 
-    cross, x_sums, y_sums, x_squares, y_squares = shifted_sums(x, y, summarise)
+    cross, x_sums, y_sums, x_squares, y_squares = shifted_sums(x.dense(), y.dense(), summarise)
     cross -= np.outer(x_sums, y_sums / count)
     cross /= count - 1
     x_variance = (x_squares - x_sums * (x_sums / count)) / (count - 1)

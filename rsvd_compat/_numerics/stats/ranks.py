@@ -3,8 +3,10 @@
 import numpy as np
 
 from ..arrays import Array, Reals
+from ..lapack.blas import multiply
+from ..reference.covariance import can_replay, covariances_of_exact_sums
 from ..sources.base import ArraySource
-from .covariance import Covariance
+from .covariance import Covariance, of_itself
 from .pairs import batches, measure_pairs, of_centred_rows
 from .pearson import pearson
 
@@ -44,7 +46,13 @@ def run_starts(ordered: Array, dtype: np.dtype[np.integer]) -> Array:
 def spearman(x: Reals, y: Reals | None) -> Covariance:
     """Covariances of average ranks, each pair ranked over the rows where neither is NaN."""
     left, right = lowest_ranks(x), None if y is None else lowest_ranks(y)
-    result = pearson(_ranked(left), None if right is None else _ranked(right))
+    ranks = _ranked(left)
+    if right is None and can_replay(x.shape):
+        # Products of ranks are quarters, and sum to n**3 / 12 at most: exactly, to 300,000 rows.
+        sums = multiply(ranks.array.T, ranks.array)
+        result = of_itself(covariances_of_exact_sums(sums, len(x)), len(x))
+    else:
+        result = pearson(ranks, None if right is None else _ranked(right), reference_rounding=False)
     incomplete = ~np.outer(left.all(axis=1), (left if right is None else right).all(axis=1))
     measure_pairs(result, incomplete, _row_by_row, left, right)
     return result
