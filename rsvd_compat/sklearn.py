@@ -101,7 +101,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
         """Find the components of `X` and give its scores."""
-        return np.asarray(computed(self._fit(X, retx=True)))
+        return _real(self._fit(X, retx=True))
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The scores of `X`. A missing or infinite value is an error, as in scikit-learn."""
@@ -116,7 +116,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             if X.shape[1] != self.n_features_in_ or names != self._names_in():
                 validate_data(self, X, reset=False, skip_check_array=True)
             scores = self._by_position.predict(X)
-        values = np.asarray(computed(scores))
+        values = _real(scores)
         # NaN and infinity pass through a product, and the scores are fewer than the input.
         if not np.isfinite(values[:, 0]).all():
             row = int(np.isfinite(values[:, 0]).argmin())
@@ -160,6 +160,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         fit = prcomp(
             table, retx, self.center, self.scale, self.tol, self.rank, truncated=self.truncated
         )
+        _real(fit.rotation)
         validate_data(self, X if hasattr(X, "columns") else table, skip_check_array=True)
         scores, fit["x"] = fit.x, None
         self._adopt(fit)
@@ -168,7 +169,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _adopt(self, fit: Prcomp) -> None:
         parts = Components.of(fit, "PrcompTransformer")
         self.prcomp_, self._matches_by_name = fit, False
-        self._by_position = Prcomp(rotation=parts.weights, center=fit.center, scale=fit.scale)
+        self._by_position = Prcomp(rotation=parts.weights, center=parts.center, scale=parts.scale)
         self.components_, self.n_components_ = parts.weights.T, parts.weights.shape[1]
         self.explained_variance_ = np.square(parts.sdev[: self.n_components_])
         self.explained_variance_ratio_ = parts.shares[: self.n_components_]
@@ -177,11 +178,19 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.feature_names_in_.tolist() if hasattr(self, "feature_names_in_") else None
 
 
+def _real(values: Any) -> NDArray[np.float64]:
+    array = np.asarray(computed(values))
+    if array.dtype.kind == "c":
+        raise RError("Complex data not supported: scikit-learn has none; call prcomp itself")
+    return array
+
+
 def _as_table(X: Any, estimator: PrcompTransformer, least_rows: int) -> Any:
     """A frame or a real matrix as it is; anything else converted or refused by scikit-learn."""
     shape = getattr(X, "shape", ())
     is_real = hasattr(X, "columns") or getattr(getattr(X, "dtype", None), "kind", "O") in "biuf"
-    # A lazy frame's number of rows is not known yet.
-    if is_real and len(shape) == 2 and shape[1] and shape[0] not in range(least_rows):
-        return X
+    if is_real and len(shape) == 2 and shape[1]:
+        rows = shape[0] if isinstance(shape[0], int) else least_rows  # Lazy rows are not counted.
+        if rows >= least_rows:
+            return X
     return check_array(X, accept_sparse=True, ensure_min_samples=least_rows, estimator=estimator)

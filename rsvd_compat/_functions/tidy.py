@@ -10,6 +10,7 @@ from .._model.components import computed
 from .._model.errors import RError
 from .._model.holders import familiar, is_a
 from .._model.labels import Labels, numbered
+from .._model.missing import NA
 from .._numerics.arrays import shares_of_squares
 from .prcomp import Prcomp
 from .svd import Svd
@@ -33,7 +34,8 @@ def tidy(x: Prcomp | Svd, matrix: str = "u") -> "pd.DataFrame":
     matrix : str
         "u" (or "x", "scores", "samples") gives the columns `row`, `PC` and `value`.
         "v" (or "rotation", "loadings", "variables") gives `column`, `PC` and `value`.
-        "d" (or "pcs", "eigenvalues") gives `PC`, `std.dev`, `percent` and `cumulative`.
+        "d" (or "pcs", "eigenvalues") gives `PC`, `std.dev`, `percent` and `cumulative`. The
+        last two are NA for a truncated `svd`, which does not hold the total.
 
     Returns
     -------
@@ -83,10 +85,17 @@ def _importance(x: Prcomp | Svd) -> dict[str, Any]:
     if isinstance(x, Prcomp):
         sdev, percent, cumulative = np.asarray(x.summary().importance)
     else:
-        sdev, percent = x.d, shares_of_squares(x.d)
+        sdev = x.d
+        percent = np.full(len(sdev), NA) if _lacks_values(x) else shares_of_squares(sdev)
         cumulative = percent.cumsum()
     components = np.arange(1, len(sdev) + 1)
     return {"PC": components, "std.dev": sdev, "percent": percent, "cumulative": cumulative}
+
+
+def _lacks_values(x: Svd) -> bool:
+    """Whether `d` is truncated. In a result that came through a file, only the shapes tell."""
+    by_shape = "u" in x and "v" in x and len(x.d) < min(x.u.shape[0], x.v.shape[0])
+    return getattr(x, "_is_truncated", False) or by_shape
 
 
 def augment(x: Prcomp, data: object = None, newdata: object = None) -> "pd.DataFrame":

@@ -37,7 +37,8 @@ class Components:
     weights: NDArray[Any]
     variables: Labels | None
     center: NDArray[Any]
-    scale: NDArray[Any]
+    divisors: NDArray[Any] | None
+    """What `scale` gives, or None if the fit was scaled and does not say by what."""
     scores: Any
     no_scores: str
     """Why `scores` would be None."""
@@ -55,6 +56,7 @@ class Components:
         names = numbered(prefix, len(fit.sdev))
         if kept := getattr(weights, "colnames", None):
             names = Labels([*kept, *names[len(kept) :]])
+        scale = np.ones(len(weights)) if fit.scale is False else fit.scale
         return cls(
             sdev=np.asarray(fit.sdev),
             names=names,
@@ -62,7 +64,7 @@ class Components:
             weights=np.asarray(weights),
             variables=getattr(weights, "rownames", None),
             center=np.zeros(len(weights)) if fit.center is False else np.asarray(fit.center),
-            scale=np.ones(len(weights)) if fit.scale is False else np.asarray(fit.scale),
+            divisors=None if fit.scale is True else np.asarray(scale),
             scores=fit[scores_field],
             no_scores=f"object 'fit' has no scores: {remedy}",
         )
@@ -74,6 +76,15 @@ class Components:
             return shares_of_squares(self.sdev)
         with np.errstate(invalid="ignore"):  # Constant data has no shares.
             return np.square(self.sdev) / self.totalvar
+
+    @property
+    def scale(self) -> NDArray[Any]:
+        if self.divisors is None:
+            raise RError(
+                "the fit's 'scale' is TRUE, as prcomp_irlba leaves it, so the divisors are lost; "
+                "set fit.scale to the standard deviations of the fitted data"
+            )
+        return self.divisors
 
     @property
     def directions(self) -> NDArray[Any]:

@@ -28,6 +28,13 @@ FITS = {
     "prcomp(x, center = 1:4, scale. = 4:1)": lambda x: prcomp(x, True, [1, 2, 3, 4], [4, 3, 2, 1]),
     "prcomp(x, rank. = 2)": lambda x: prcomp(x, rank=2),
     "prcomp(x, scale. = TRUE, rank. = 2)": lambda x: prcomp(x, scale=True, rank=2),
+    "prcomp(x, rank. = 3)": lambda x: prcomp(x, rank=3, truncated=True),
+    "prcomp(x, TRUE, TRUE, TRUE, rank. = 2)": lambda x: prcomp(
+        x, scale=True, rank=2, truncated=True
+    ),
+    "prcomp(x, TRUE, FALSE, TRUE, rank. = 2)": lambda x: prcomp(
+        x, True, False, True, None, 2, truncated=True
+    ),
     "princomp(x)": princomp,
     "princomp(x, cor = TRUE)": lambda x: princomp(x, cor=True),
 }
@@ -50,10 +57,11 @@ def test_reconstruction_and_error(r, call, k):
 
 @pytest.mark.parametrize("call", FITS)
 def test_variance_explained(r, call):
-    shares = variance_explained(FITS[call](ARRESTS))
+    fit = FITS[call](ARRESTS)
+    shares = variance_explained(fit)
     expected = r(f"x <- head(USArrests, 8); unname(proportions({call}$sdev^2))")
-    np.testing.assert_allclose(shares, expected, rtol=1e-10)
-    assert shares.names[3] == ("PC4" if call.startswith("prcomp") else "Comp.4")
+    np.testing.assert_allclose(shares, expected[: len(fit.sdev)], rtol=1e-10)
+    assert shares.names[1] == ("PC2" if call.startswith("prcomp") else "Comp.2")
 
 
 @pytest.mark.parametrize("method", [prcomp, princomp])
@@ -70,6 +78,19 @@ def test_iris_sepals(method):
 def test_low_rank_approximation(r, decompose, x):
     expected = r("s <- svd(x); s$u[, 1:2] %*% (s$d[1:2] * Conj(t(s$v[, 1:2])))", x=x)
     np.testing.assert_allclose(reconstruct(decompose(x), 2), expected, atol=1e-12)
+
+
+def test_low_rank_approximation_from_a_truncated_svd():
+    np.testing.assert_allclose(reconstruct(svd(X, 2, 2, truncated=True), 2), reconstruct(svd(X), 2))
+
+
+def test_a_fit_that_has_lost_its_divisors():
+    fit = prcomp(X, scale=True)
+    shares, fit.scale = variance_explained(fit), True
+    np.testing.assert_array_equal(variance_explained(fit), shares)
+    for function in (reconstruct, reconstruction_error):
+        with pytest.raises(RError, match="the divisors are lost"):
+            function(fit, 1)
 
 
 LONG = np.random.default_rng(0).normal(size=(200_000, 3)) * [1, 2, 3] + 5

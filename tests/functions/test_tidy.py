@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 from inputs import DN, D, M, X
 
-from rsvd_compat import RError, augment, prcomp, princomp, svd, tidy
+from rsvd_compat import RError, Svd, augment, prcomp, princomp, svd, tidy
 
 BROOM = Path(__file__).parents[2] / "r_reference" / "broom.txt"
 NAMED = D.set_axis(list("vwxyz"))
@@ -57,6 +57,19 @@ def test_same_table_as_broom(broom, call):
 
 def test_dropped_components_keep_their_numbers():
     pd.testing.assert_frame_equal(tidy(prcomp(D, rank=1), "d"), tidy(prcomp(D), "d"))
+
+
+def test_truncated_fits():
+    cut, full = prcomp(D, rank=2, truncated=True), prcomp(D, rank=2)
+    pd.testing.assert_frame_equal(tidy(cut, "d"), tidy(full, "d").head(2))
+    for table in (tidy, augment, lambda fit: tidy(fit, "v")):
+        pd.testing.assert_frame_equal(table(cut), table(full))
+
+
+def test_a_truncated_svd_has_no_shares():
+    expected = tidy(svd(X), "d").head(2).assign(percent=np.nan, cumulative=np.nan)
+    for s in (svd(X, 0, 2, truncated=True), Svd(**svd(X, 2, 2, truncated=True))):
+        pd.testing.assert_frame_equal(tidy(s, "d"), expected)
 
 
 @pytest.mark.parametrize(

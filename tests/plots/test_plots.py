@@ -1,6 +1,7 @@
 """What the plots draw, against what R draws."""
 
 import sys
+from pathlib import Path
 
 import dask.dataframe as dd
 import matplotlib.pyplot as plt
@@ -20,6 +21,8 @@ from rsvd_compat import (
     prcomp,
     princomp,
     projection_plot,
+    read_rds,
+    score_plot,
     screeplot,
     svd,
 )
@@ -103,6 +106,66 @@ def test_biplot_has_rs_geometry(r, arguments):
         assert ((extra > 0.999) & (extra < 4)).all()
 
 
+def test_biplot_of_two_matrices_has_rs_geometry(r):
+    expected = np.asarray(r(DRAWN.format(call="s <- svd(x); biplot(s$u, s$v)") + BIPLOT))
+    s = svd(FEW)
+    ax = biplot(s.u, s.v)
+    places = {name: text.xy for name, text in labels(ax).items()}
+    variables = on_second_axes(ax, [*(places[f"Var {j}"] for j in "1234"), *arrows(ax)])
+    drawn = np.vstack([[places[i] for i in "12345678"], variables])
+    np.testing.assert_allclose(drawn, expected[:-2], rtol=1e-10)
+    assert ax.get_xlabel() == "x[,1]"
+
+
+def test_biplot_of_two_frames_has_their_names():
+    ax = biplot(PCA.x.to_pandas().iloc[:, 1:], PCA.rotation[:, 1:])
+    assert set(labels(ax)) == {*FEW.index, *FEW.columns}
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("PC2", "PC3")
+
+
+@pytest.mark.parametrize("kind", [True, "norm"])
+@pytest.mark.parametrize("data", ["iris", "mtcars"])
+def test_ellipses_are_ggplots(data, kind):
+    stored = read_rds(Path(__file__).parents[2] / "r_reference" / "factoextra.rds")["ellipses"]
+    x, groups = (IRIS.iloc[:, :4], IRIS["Species"]) if data == "iris" else (CARS, CARS["gear"])
+    ax = score_plot(prcomp(x, scale=True), groups=groups, ellipse=kind)
+    outlines = np.vstack([patch.get_xy()[:52] for patch in ax.patches])
+    np.testing.assert_allclose(outlines, stored["t" if kind is True else kind][data], atol=1e-10)
+
+
+def test_score_plot_has_rs_scores_and_shares(r):
+    expected = r("""
+        p <- prcomp(iris[1:4]); share <- 100 * p$sdev^2 / sum(p$sdev^2)
+        list(x = p$x[51:100, c(3, 1)], share = share, titles = sprintf("PC%d (%.1f%%)", 1:4, share))
+    """)
+    for options in ({}, {"rank": 3}, {"rank": 3, "truncated": True}):
+        fit = prcomp(IRIS.iloc[:, :4], **options)
+        ax = score_plot(fit, (2, "PC1"), IRIS["Species"])
+        np.testing.assert_allclose(ax.lines[1].get_xydata(), expected["x"], atol=1e-10)
+        assert [ax.get_ylabel(), ax.get_xlabel()] == expected["titles"][::2]
+        assert ax.get_legend().get_texts()[1].get_text() == "versicolor"
+        bars = [bar.get_height() for bar in screeplot(fit, percent=True).patches]
+        np.testing.assert_allclose(bars, expected["share"][: len(fit.sdev)], rtol=1e-10)
+
+
+@pytest.mark.parametrize("kind", ["t", "norm"])
+def test_a_group_that_has_no_ellipse_is_named(kind):
+    x = np.vstack([FEW, np.ones((4, 4))])
+    with pytest.warns(RWarning) as caught:
+        ax = score_plot(prcomp(x), groups=list("aaabbbbbcccc"), ellipse=kind)
+    assert [str(warning.message) for warning in caught] == [
+        "Too few points to calculate an ellipse: 3 in group 'a'",
+        "no ellipse is drawn for group 'c': the points lie on one line",
+    ]
+    assert len(ax.patches) == 1
+
+
+def test_excluded_rows_are_left_out_of_an_ellipse():
+    excluded, complete = prcomp("~ .", DN, na_action="na.exclude"), prcomp(DN.dropna())
+    outlines = (score_plot(fit, ellipse=True).patches[0].get_xy() for fit in (excluded, complete))
+    np.testing.assert_allclose(*outlines)
+
+
 @pytest.mark.parametrize("method", [prcomp, princomp])
 def test_screeplot_has_rs_bars(r, method):
     code = (
@@ -136,6 +199,7 @@ PICTURES = {
     "arrests": lambda: biplot(prcomp(ARRESTS, scale=True), main="Arrests"),
     "cars": lambda: biplot(princomp(CARS, cor=True)),
     "groups": lambda: biplot(prcomp(IRIS.iloc[:, :4] * 1e4), groups=IRIS["Species"]),
+    "long names": lambda: score_plot(PCA, groups=["a long name " * 20, "another " * 9] * 4),
     "scree": lambda: screeplot(princomp(CARS)),
     "projection": lambda: projection_plot(prcomp(IRIS.iloc[:, :2])),
 }
@@ -162,7 +226,12 @@ def test_names_are_shown_as_typed():
     fit.rotation.colnames = names
     grouped = biplot(fit, groups=[*names, names[0]], main=names[0])
     assert [text.get_text() for text in grouped.get_legend().get_texts()] == names
-    for ax in (grouped, screeplot(fit), projection_plot(fit)):
+    for ax in (
+        grouped,
+        screeplot(fit),
+        projection_plot(fit),
+        score_plot(fit, groups=[*names, "c"]),
+    ):
         ax.figure.canvas.draw()
         assert set(names) <= {text.get_text() for text in ax.findobj(Text)}
 
@@ -210,7 +279,7 @@ def test_options():
     assert not ax.collections
 
 
-@pytest.mark.parametrize("draw", [biplot, screeplot, projection_plot])
+@pytest.mark.parametrize("draw", [biplot, screeplot, projection_plot, score_plot])
 def test_draws_on_the_given_axes(draw):
     _, (first, second) = plt.subplots(1, 2)
     assert draw(prcomp(D[["a", "b"]]), ax=first) is first
@@ -226,8 +295,19 @@ def test_draws_on_the_given_axes(draw):
         (lambda: biplot(PCA, xlabs=["a"]), "biplot(prcomp(USArrests), xlabs = 1:2)"),
         (lambda: biplot(prcomp(D, retx=False)), "fit <- prcomp(USArrests, FALSE); biplot(fit)"),
         (lambda: screeplot(PCA, type="x"), 'screeplot(prcomp(USArrests), type = "x")'),
+        (lambda: biplot(D), "biplot(diag(2))"),
+        (lambda: biplot(D[["a"]], D), "biplot(matrix(1:2), diag(2))"),
     ],
-    ids=["one choice", "no such component", "complex", "labels", "no scores", "type"],
+    ids=[
+        "one choice",
+        "no such component",
+        "complex",
+        "labels",
+        "no scores",
+        "type",
+        "no y",
+        "1 column",
+    ],
 )
 def test_rs_errors(r, call, code):
     with pytest.raises(RError) as caught:
@@ -249,6 +329,9 @@ BAD = {
     "'n_obs' is NA": lambda: biplot(
         princomp(D, covmat={"cov": np.eye(3), "center": np.zeros(3), "n.obs": None})
     ),
+    "invalid 'ellipse'": lambda: score_plot(PCA, ellipse="euclid"),
+    "score plots are not defined for complex": lambda: score_plot(prcomp(Z)),
+    "'y' has an infinity": lambda: biplot(D, D * np.inf),
     "invalid 'npcs'": lambda: screeplot(PCA, npcs=0),
     "takes a fit from prcomp or princomp": lambda: screeplot(svd(D)),
     "this one has 4": lambda: projection_plot(PCA),
@@ -261,6 +344,11 @@ def test_bad_input_leaves_no_figure(message):
     with pytest.raises(RError, match=message):
         BAD[message]()
     assert not plt.get_fignums()
+
+
+def test_two_matrices_take_no_scale():
+    with pytest.raises(TypeError, match="need a fit"):
+        biplot(D, D, scale=0)
 
 
 def test_scale_outside_its_range_warns():
