@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from ._functions.prcomp import Prcomp, prcomp
 from ._model.arguments import describe
 from ._model.coerce import column_names
-from ._model.components import Components, computed
+from ._model.components import Components
 from ._model.errors import RError, require
+from ._model.inputs import in_memory
 
 require("sklearn", "sklearn")
 
@@ -88,7 +89,6 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             truncated=fit.totalvar is not None,
         )
         transformer._adopt(deepcopy(type(fit)._extending(fit, x=None)))
-        transformer.n_features_in_ = len(fit.rotation)
         if variables := getattr(fit.rotation, "rownames", None):
             transformer.feature_names_in_ = np.array(list(variables), dtype=object)
             transformer._matches_by_name = True
@@ -107,16 +107,16 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The scores of `X`. A missing or infinite value is an error, as in scikit-learn."""
         if "prcomp_" not in vars(self):
             check_is_fitted(self, "prcomp_")
-        names = column_names(X)
-        X = _as_table(X, self, least_rows=1)
-        if names is not None and self._matches_by_name:
-            scores = self.prcomp_.predict(X)
+        names, variables = column_names(X), getattr(self.prcomp_.rotation, "rownames", None)
+        table = X if names else _as_table(X, self, least_rows=1)
+        # scikit-learn's check takes longer than the scores of a row, so it is asked only in doubt.
+        if names:
+            in_doubt = names != variables and not self._matches_by_name
         else:
-            # scikit-learn's check takes longer than the scores of a row, so it is left the rest.
-            if X.shape[1] != self.n_features_in_ or names != self._names_in():
-                validate_data(self, X, reset=False, skip_check_array=True)
-            scores = self._by_position.predict(X)
-        values = _real(scores)
+            in_doubt = variables is not None or table.shape[1] != self.n_features_in_
+        if in_doubt:
+            validate_data(self, table, reset=False, skip_check_array=True)
+        values = _real((self.prcomp_ if names else self._by_position).predict(table))
         # NaN and infinity pass through a product, and the scores are fewer than the input.
         if not np.isfinite(values[:, 0]).all():
             row = int(np.isfinite(values[:, 0]).argmin())
@@ -140,7 +140,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The names of the components: PC1, PC2 and so on."""
         check_is_fitted(self, "prcomp_")
         if input_features is not None:
-            if self._names_in() not in (None, list(input_features)):
+            if list(getattr(self, "feature_names_in_", input_features)) != list(input_features):
                 raise ValueError("input_features is not equal to feature_names_in_")
             if len(input_features) != self.n_features_in_:
                 raise ValueError(
@@ -156,12 +156,12 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _fit(self, X: Any, retx: bool) -> Any:
-        table = _as_table(X, self, least_rows=2)
+        table = X if column_names(X) else _as_table(X, self, least_rows=2)
         fit = prcomp(
             table, retx, self.center, self.scale, self.tol, self.rank, truncated=self.truncated
         )
         _real(fit.rotation)
-        validate_data(self, X if hasattr(X, "columns") else table, skip_check_array=True)
+        validate_data(self, table, skip_check_array=True)
         scores, fit["x"] = fit.x, None
         self._adopt(fit)
         return scores
@@ -169,28 +169,25 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _adopt(self, fit: Prcomp) -> None:
         parts = Components.of(fit, "PrcompTransformer")
         self.prcomp_, self._matches_by_name = fit, False
-        self._by_position = Prcomp(rotation=parts.weights, center=parts.center, scale=parts.scale)
-        self.components_, self.n_components_ = parts.weights.T, parts.weights.shape[1]
+        scale = fit.scale is not False and parts.scale
+        self._by_position = Prcomp(rotation=parts.weights, center=fit.center, scale=scale)
+        self.components_ = parts.weights.T
+        self.n_components_, self.n_features_in_ = self.components_.shape
         self.explained_variance_ = np.square(parts.sdev[: self.n_components_])
         self.explained_variance_ratio_ = parts.shares[: self.n_components_]
 
-    def _names_in(self) -> list[str] | None:
-        return self.feature_names_in_.tolist() if hasattr(self, "feature_names_in_") else None
-
 
 def _real(values: Any) -> NDArray[np.float64]:
-    array = np.asarray(computed(values))
+    array = np.asarray(in_memory(values))
     if array.dtype.kind == "c":
         raise RError("Complex data not supported: scikit-learn has none; call prcomp itself")
     return array
 
 
 def _as_table(X: Any, estimator: PrcompTransformer, least_rows: int) -> Any:
-    """A frame or a real matrix as it is; anything else converted or refused by scikit-learn."""
-    shape = getattr(X, "shape", ())
-    is_real = hasattr(X, "columns") or getattr(getattr(X, "dtype", None), "kind", "O") in "biuf"
-    if is_real and len(shape) == 2 and shape[1]:
-        rows = shape[0] if isinstance(shape[0], int) else least_rows  # Lazy rows are not counted.
-        if rows >= least_rows:
-            return X
+    """A real matrix as it is; anything else converted or refused by scikit-learn."""
+    shape, kind = getattr(X, "shape", ()), getattr(getattr(X, "dtype", None), "kind", "O")
+    # A lazy array may have NaN for its number of rows.
+    if kind in "biuf" and len(shape) == 2 and shape[1] and not shape[0] < least_rows:
+        return X
     return check_array(X, accept_sparse=True, ensure_min_samples=least_rows, estimator=estimator)

@@ -9,6 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from inputs import X, Z
 from scipy import sparse
@@ -21,6 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from rsvd_compat import RError, datasets, prcomp, princomp, read_rds, reconstruct, save_rds
+from rsvd_compat._model.named import named
 from rsvd_compat.sklearn import PrcompTransformer
 
 CARS = datasets.load("mtcars")
@@ -59,6 +61,9 @@ def test_checks_of_names_and_outputs(check):
 HOLDERS = {
     "pandas": lambda x: x,
     "polars": pl.from_pandas,
+    "lazy polars": lambda x: pl.from_pandas(x).lazy(),
+    "arrow": lambda x: pa.table(x.reset_index(drop=True)),
+    "named array": lambda x: named(x, None, x.columns),
     "array": pd.DataFrame.to_numpy,
     "numbered columns": lambda x: pd.DataFrame(x.to_numpy()),
     "list": lambda x: x.to_numpy().tolist(),
@@ -84,6 +89,12 @@ def test_rs_scores(r, hold, truncated):
     ]:
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-10)
     assert pca.prcomp_.x is None
+
+
+def test_names_that_scikit_learn_cannot_see_are_still_matched():
+    x = named(TRAIN, None, TRAIN.columns)
+    pca = PrcompTransformer().fit(x)
+    np.testing.assert_allclose(pca.transform(x[:, ::-1]), pca.transform(x), atol=1e-10)
 
 
 def test_grid_search_in_a_pipeline(r):

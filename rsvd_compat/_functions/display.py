@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 from .._model.arguments import Default, describe, number
 from .._model.coerce import as_matrix
 from .._model.errors import RError
+from .._model.inputs import Matrix, in_memory
 from .._model.labels import Labels
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._model.numbers import format_numbers, round_array
-from .._model.printing import DIGITS, format_list, format_matrix, format_value
+from .._model.outputs import with_row_names
+from .._model.printing import DIGITS, format_list, format_matrix, format_value, is_lazy
 from .._model.rlist import RList
+from .._numerics.sources.base import LocalSource
 
 Same = TypeVar("Same", bound=NDArray[Any] | RList)
 
@@ -44,8 +47,8 @@ def r_round(x: Any, digits: float = 0) -> Any:
     Returns
     -------
     object
-        A copy of the same kind and with the same names, for a number, a result, or an object of
-        NumPy, pandas or Dask. Anything else gives an array.
+        A copy with the same names: a number, a result, a pandas object for any data frame or
+        series, and otherwise an array. A lazy matrix or frame stays lazy.
 
     Examples
     --------
@@ -63,11 +66,12 @@ def _round(x: Any, digits: int) -> Any:
     if isinstance(x, RList):
         result = copy.copy(x)
         for name, value in dict(x).items():
-            if _is_lazy(value) or (isinstance(value, np.ndarray) and value.dtype.kind in "fc"):
+            if is_lazy(value) or (isinstance(value, np.ndarray) and value.dtype.kind in "fc"):
                 result[name] = _round(value, digits)
         return result
-    if _is_lazy(x):
-        return (getattr(x, "map_blocks", None) or x.map_partitions)(_round, digits)
+    if is_lazy(x) and x.ndim == 2:
+        return _round_lazily(as_matrix(x, not_numeric=_NOT_NUMERIC), digits)
+    x = in_memory(x)
     if hasattr(x, "iloc"):
         return _round_pandas(x, digits)
     if isinstance(x, int):
@@ -79,6 +83,14 @@ def _round(x: Any, digits: int) -> Any:
     if isinstance(values, np.ma.MaskedArray):
         return np.ma.array(rounded, mask=values.mask, copy=True)
     return rounded.item() if np.isscalar(x) else rounded
+
+
+def _round_lazily(matrix: Matrix, digits: int) -> Any:
+    def write(piece: LocalSource, start: int, out: NDArray[Any]) -> None:
+        out[:] = round_array(piece.dense(), digits)
+
+    values = matrix.source.fill(write, matrix.shape[1], matrix.source.dtype).array
+    return with_row_names(values, matrix, matrix.colnames)
 
 
 def _round_pandas(x: Any, digits: int) -> Any:
@@ -96,7 +108,7 @@ def r_print(x: object, digits: int = _SEVEN) -> None:
 
     Parameters
     ----------
-    x : number, text, array, pandas frame, result, or a dict of these
+    x : number, text, array, data frame, result, or a dict of these
     digits : int
         Significant digits, from 1 to 22. As in R, a summary of `prcomp` has 4 by default, and for
         loadings it means decimal places, 3 by default.
@@ -122,13 +134,14 @@ def r_print(x: object, digits: int = _SEVEN) -> None:
 
 def _printable(x: Any) -> Any:
     """`x` as something that `format_value` knows, or a dict of such things."""
-    if x is None or isinstance(x, RList) or _is_lazy(x):
+    if x is None or isinstance(x, RList) or is_lazy(x):
         return x
+    x = in_memory(x)
     if isinstance(x, Mapping):
         return {str(name): _printable(value) for name, value in x.items()}
     if hasattr(x, "iloc") and x.ndim == 2:
         return _DataFrame(x)
-    return _as_array(x, "biufcU", "'x' must be numbers, text, a pandas frame or a result")
+    return _as_array(x, "biufcU", "'x' must be numbers, text, a data frame or a result")
 
 
 class _DataFrame:
@@ -169,7 +182,3 @@ def _as_array(x: Any, kinds: str, complaint: str) -> NDArray[Any]:
     if matrix.is_vector:
         values, dimnames = values[:, 0], dimnames[:1]
     return named(values, *dimnames) if any(dimnames) else values
-
-
-def _is_lazy(x: object) -> bool:
-    return hasattr(x, "__dask_graph__")

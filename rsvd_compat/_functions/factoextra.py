@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from .._model.coerce import as_matrix
-from .._model.components import Components, Fit, computed
+from .._model.components import Components, Fit
 from .._model.errors import RDifferenceWarning, RError, warn
+from .._model.inputs import in_memory
 from .._model.labels import RowNumbers, numbered
 from .._model.named import NamedArray, named
 from .._model.rlist import RList
@@ -133,7 +134,7 @@ def get_pca_ind(fit: Fit) -> PcaInd:
     """
     parts = _real_components(fit, "get_pca_ind")
     kept = parts.weights.shape[1]
-    scores = as_matrix(computed(parts.first_scores(kept)))
+    scores = as_matrix(in_memory(parts.first_scores(kept)))
     coord = np.array(scores.dense())
     squares = np.square(coord)
     with np.errstate(divide="ignore", invalid="ignore"):  # A row at the centre gets NaN, as in R.

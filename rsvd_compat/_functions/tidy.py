@@ -6,9 +6,8 @@ import numpy as np
 
 from .._model.arguments import describe
 from .._model.coerce import as_matrix, column_names, row_names
-from .._model.components import computed
 from .._model.errors import RError
-from .._model.holders import familiar, is_a
+from .._model.inputs import in_memory
 from .._model.labels import Labels, numbered
 from .._model.missing import NA
 from .._numerics.arrays import shares_of_squares
@@ -64,7 +63,7 @@ def tidy(x: Prcomp | Svd, matrix: str = "u") -> "pd.DataFrame":
     field = part if isinstance(x, Svd) else {"u": "x", "v": "rotation"}[part]
     if field not in x:
         raise RError(f"the result has no '{field}': it was computed without it")
-    table = as_matrix(computed(x[field]), field)
+    table = as_matrix(in_memory(x[field]), field)
     values, names = table.dense(), table.rownames
     rows, components = np.arange(len(values)), np.arange(1, values.shape[1] + 1)
     # broom goes down the columns of an svd, and along the rows of a prcomp.
@@ -127,10 +126,10 @@ def augment(x: Prcomp, data: object = None, newdata: object = None) -> "pd.DataF
 
     if not isinstance(x, Prcomp):
         raise RError(f"No `augment()` method for {describe(x)}: it takes a result of prcomp")
-    newdata = computed(newdata)
-    scores = as_matrix(computed(x.predict(newdata)))
+    newdata = in_memory(newdata)
+    scores = as_matrix(in_memory(x.predict(newdata)))
     count, width = scores.shape
-    beside = computed(data) if newdata is None else newdata
+    beside = in_memory(data) if newdata is None else newdata
     table, rownames = (
         (pd.DataFrame(index=range(count)), scores.rownames) if beside is None else _table(beside)
     )
@@ -150,14 +149,10 @@ def _table(data: Any) -> "tuple[pd.DataFrame, Labels | None]":
     """A copy of `data` as a frame with a default index, and its row names."""
     import pandas as pd
 
-    data = familiar(data)
     if isinstance(data, pd.DataFrame):
         table = data.copy()
         table.index = pd.RangeIndex(len(table))
         return table, row_names(data.index)
-    if is_a(data, "polars", "DataFrame"):
-        # Its own to_pandas needs pyarrow.
-        return pd.DataFrame({column.name: column.to_numpy() for column in data}), None
     matrix = as_matrix(data, "data", "'data' must be a data frame or a numeric matrix")
     columns = list(matrix.colnames or numbered("", matrix.shape[1]))
     return pd.DataFrame(matrix.dense(), columns=columns, copy=True), matrix.rownames

@@ -107,8 +107,3 @@ def component_count(value: object, name: str, least: int, most: float) -> int:
             f"invalid '{name}' argument: it must be a whole number {span}, not {describe(value)}"
         )
     return int(count)
-
-
-def computed(values: Any) -> Any:
-    """A Dask collection as the array or frame that it stands for; anything else as it is."""
-    return values.compute() if hasattr(values, "__dask_graph__") else values

@@ -26,9 +26,14 @@ def format_value(x: object, digits: int | None = None) -> str:
         return "NULL"
     if hasattr(x, "_r_class") and hasattr(x, "_format"):
         return x._format(digits)  # type: ignore[no-any-return]
-    if hasattr(x, "__dask_graph__"):  # Printing must not start a computation.
+    if is_lazy(x):  # Printing must not start a computation.
         return repr(x)
     return format_array(x, DIGITS if digits is None else digits)
+
+
+def is_lazy(x: object) -> bool:
+    """Whether Dask has yet to compute `x`. An xarray in memory has the method, but no graph."""
+    return hasattr(x, "__dask_graph__") and x.__dask_graph__() is not None
 
 
 def format_list(fields: Mapping[str, Any], digits: int | None, prefix: str = "") -> str:

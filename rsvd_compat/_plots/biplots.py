@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from .._model.arguments import describe, flag, number
 from .._model.coerce import as_real_matrix
-from .._model.components import Components, Fit, computed
+from .._model.components import Components, Fit
 from .._model.errors import RError
+from .._model.inputs import in_memory
 from .._model.labels import Labels
 from .canvas import (
     AS_TYPED,
@@ -22,6 +23,7 @@ from .canvas import (
     draw_dots,
     halo,
     set_titles,
+    wrapped,
 )
 from .geometry import Limits, chosen_components, chosen_scores, coordinates, frame
 from .groups import Group, split_into_groups
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 _MOST_ROW_LABELS = 200
 _MOST_VARIABLE_LABELS = 30
+_LETTERS_IN_A_LINE = 24  # of a variable's label, which is then a third of the frame wide
 _ARROW_SHARE = 0.8  # R's arrows stop short of their labels
 _MARGIN = 0.04  # R widens each axis by this share at both ends
 _FIRST_TWO = (0, 1)
@@ -142,7 +145,14 @@ def biplot(
     if var_axes:
         _draw_variables(ax, tips, list(variable_labels), colours[1])
     names = [
-        _label(ax, label, tips[i], color=colours[1], size=10 * sizes[1], **halo())
+        _label(
+            ax,
+            wrapped(label, _LETTERS_IN_A_LINE),
+            tips[i],
+            color=colours[1],
+            size=10 * sizes[1],
+            **halo(),
+        )
         for i, label in variable_labels.items()
     ]
     ax.set(xlim=_with_margin(limits.xlim), ylim=_with_margin(limits.ylim), box_aspect=1)
@@ -169,7 +179,7 @@ def _of_matrices(x: object, y: object) -> _Layout:
         raise RError('argument "y" is missing, with no default: give a fit, or two matrices')
     matrices, points = [], []
     for name, value in (("x", x), ("y", y)):
-        matrix = as_real_matrix(computed(value), name, "a biplot needs a fit or two real matrices")
+        matrix = as_real_matrix(in_memory(value), name, "a biplot needs a fit or two real matrices")
         if matrix.shape[1] < 2:
             raise RError(f"subscript out of bounds: '{name}' must be a matrix of 2 or more columns")
         columns = matrix.dense()[:, :2]

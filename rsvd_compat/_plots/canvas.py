@@ -79,6 +79,11 @@ def draw_arrows(ax: "Axes", start: Points, steps: Points, **style: Any) -> None:
     )
 
 
+def wrapped(text: str, letters: int) -> str:
+    """A long name on several lines, broken only between its words."""
+    return text if len(text) <= letters else textwrap.fill(text, letters, break_long_words=False)
+
+
 def halo() -> dict[str, Any]:
     """The style of a label that must be readable over other marks."""
     from matplotlib.patheffects import withStroke
@@ -93,7 +98,7 @@ def add_legend(
     from matplotlib.transforms import ScaledTranslation
 
     beside = ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans)
-    labels = [textwrap.fill(label, _LEGEND_LETTERS) for label in labels]
+    labels = [wrapped(label, _LEGEND_LETTERS) for label in labels]
     # Labels go in afterwards: Matplotlib leaves out any that starts with an underscore.
     legend = ax.legend(
         handles,

@@ -7,8 +7,9 @@ import numpy as np
 
 from .._model.arguments import describe
 from .._model.coerce import as_matrix
-from .._model.components import Components, computed
+from .._model.components import Components
 from .._model.errors import RError, warn
+from .._model.inputs import in_memory
 from .._model.labels import Labels
 from .canvas import Points
 
@@ -43,7 +44,7 @@ def chosen_components(parts: Components, choices: Sequence[int | str]) -> list[i
 
 def chosen_scores(parts: Components, chosen: list[int], plots: str) -> tuple[Points, Labels | None]:
     """The scores on the chosen components, and their row names."""
-    scores = as_matrix(computed(parts.first_scores(max(chosen) + 1)))
+    scores = as_matrix(in_memory(parts.first_scores(max(chosen) + 1)))
     if scores.is_complex:
         raise RError(f"{plots} are not defined for complex PCA")
     return scores.dense()[:, chosen], scores.rownames

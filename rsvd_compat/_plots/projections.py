@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._model.components import Components, Fit, component_count, computed
+from .._model.components import Components, Fit, component_count
 from .._model.errors import RError
+from .._model.inputs import in_memory
 from .canvas import (
     AS_TYPED,
     RED,
@@ -59,7 +60,7 @@ def projection_plot(
     parts = Components.of(fit, "projection_plot")
     _check_drawable(parts)
     k = component_count(k, "k", 0, 2)
-    scores = np.asarray(computed(parts.first_scores(2)))
+    scores = np.asarray(in_memory(parts.first_scores(2)))
     scores = scores[~np.isnan(scores).any(axis=1)]
     data, projected = (scores[:, :j] @ parts.directions.T[:j] + parts.center for j in (2, k))
 

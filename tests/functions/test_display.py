@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xarray as xr
 from inputs import DF, DN, D, M, X, Z
 from parity import assert_same_error
 
@@ -104,7 +105,8 @@ def test_rounding_keeps_the_kind_and_the_names():
     assert r_round(np.array([125, 127], np.int8), -1).tolist() == [120, 130]
     assert r_round(np.ma.array([0.15, 1], mask=[0, 1]), 1).tolist() == [0.1, None]
     assert str(r_round(named([0.15, NA], "ab"), 1)) == "  a   b \n0.1  NA "
-    assert r_round(pl.from_pandas(D)).colnames == ["a", "b", "c"]
+    pd.testing.assert_frame_equal(r_round(pl.from_pandas(D)), D)
+    assert r_round(xr.DataArray(X, {"i": list("vwxyz"), "j": list("abc")})).colnames == list("abc")
     frame = DN.assign(n=2**60 + 1).set_axis(list("vwxyz"))
     pd.testing.assert_frame_equal(r_round(frame, 1), frame)
     pd.testing.assert_series_equal(r_round(frame["b"] + 0.01, 1), frame["b"])
