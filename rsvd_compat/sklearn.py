@@ -186,7 +186,8 @@ def _real(values: Any) -> NDArray[np.float64]:
 
 def _as_table(X: Any, estimator: PrcompTransformer, least_rows: int) -> Any:
     """A real matrix as it is; anything else converted or refused by scikit-learn."""
-    shape, kind = getattr(X, "shape", ()), getattr(getattr(X, "dtype", None), "kind", "O")
+    shape: tuple[float, ...] = getattr(X, "shape", ())
+    kind = getattr(getattr(X, "dtype", None), "kind", "O")
     # A lazy array may have NaN for its number of rows.
     if kind in "biuf" and len(shape) == 2 and shape[1] and not shape[0] < least_rows:
         return X
