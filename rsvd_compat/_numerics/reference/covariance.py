@@ -26,7 +26,7 @@ _GROUP_ELEMENTS = 2**14
 
 def can_replay(shape: tuple[int, int]) -> bool:
     """Whether data of this shape gets R's last bits."""
-    return shape[1] <= MAX_REPLAYED_ORDER and _work(shape) <= _MOST_WORK
+    return shape[0] > 1 and shape[1] <= MAX_REPLAYED_ORDER and _work(shape) <= _MOST_WORK
 
 
 def _work(shape: tuple[int, ...]) -> int:
