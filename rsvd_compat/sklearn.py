@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._functions.helpers.projection import project
 from ._functions.prcomp import Prcomp, prcomp
 from ._model.arguments import describe
-from ._model.coerce import column_names
+from ._model.coerce import as_matrix, column_names
 from ._model.components import Components
 from ._model.errors import RError, require
 from ._model.inputs import in_memory
@@ -19,6 +20,9 @@ from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
 
 __all__ = ["PrcompTransformer"]
+
+# Up to here, plain NumPy takes less time than `project` needs to set up its blocks (about 40 µs).
+_FEW_CELLS = 10_000
 
 
 class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -105,27 +109,27 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The scores of `X`. A missing or infinite value is an error, as in scikit-learn."""
-        if "prcomp_" not in vars(self):
-            check_is_fitted(self, "prcomp_")
-        names, variables = column_names(X), getattr(self.prcomp_.rotation, "rownames", None)
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        names = column_names(X)
         table = X if names else _as_table(X, self, least_rows=1)
         # scikit-learn's check takes longer than the scores of a row, so it is asked only in doubt.
-        if names:
-            in_doubt = names != variables and not self._matches_by_name
+        if names == self._variables and (names or table.shape[1] == self.n_features_in_):
+            scores = self._project(table)
         else:
-            in_doubt = variables is not None or table.shape[1] != self.n_features_in_
-        if in_doubt:
-            validate_data(self, table, reset=False, skip_check_array=True)
-        values = _real((self.prcomp_ if names else self._by_position).predict(table))
+            if not (names and self._matches_by_name):
+                validate_data(self, table, reset=False, skip_check_array=True)
+            scores = _real(self.prcomp_.predict(table)) if names else self._project(table)
         # NaN and infinity pass through a product, and the scores are fewer than the input.
-        if not np.isfinite(values[:, 0]).all():
-            row = int(np.isfinite(values[:, 0]).argmin())
-            raise RError(f"Input X contains NaN or infinity, or too large a value, in row {row}")
-        return values
+        if not (finite := np.isfinite(scores[:, 0])).all():
+            raise RError(
+                f"Input X contains NaN or infinity, or too large a value, in row {finite.argmin()}"
+            )
+        return scores
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[np.float64]:
         """The data that the scores `X` stand for, in its own units."""
-        check_is_fitted(self, "prcomp_")
+        check_is_fitted(self)
         scores = check_array(X, dtype=np.float64, estimator=self)
         if scores.shape[1] != self.n_components_:
             raise RError(
@@ -138,7 +142,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of the components: PC1, PC2 and so on."""
-        check_is_fitted(self, "prcomp_")
+        check_is_fitted(self)
         if input_features is not None:
             if list(getattr(self, "feature_names_in_", input_features)) != list(input_features):
                 raise ValueError("input_features is not equal to feature_names_in_")
@@ -149,6 +153,9 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 )
         names = Components.of(self.prcomp_, "get_feature_names_out").names
         return np.array(list(names[: self.n_components_]), dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "prcomp_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -166,11 +173,19 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self._adopt(fit)
         return scores
 
+    def _project(self, table: Any) -> NDArray[np.float64]:
+        """The scores of a table whose columns are the fit's, in order."""
+        matrix = as_matrix(table, "X")
+        if matrix.source.is_lazy or matrix.source.size > _FEW_CELLS or matrix.is_complex:
+            fit = self.prcomp_
+            return _real(project(table, self.components_.T, fit.center, fit.scale))
+        with np.errstate(all="ignore"):
+            return (matrix.dense() - self._center) / self._scale @ self.components_.T  # type: ignore[no-any-return]
+
     def _adopt(self, fit: Prcomp) -> None:
         parts = Components.of(fit, "PrcompTransformer")
         self.prcomp_, self._matches_by_name = fit, False
-        scale = fit.scale is not False and parts.scale
-        self._by_position = Prcomp(rotation=parts.weights, center=fit.center, scale=scale)
+        self._variables, self._center, self._scale = parts.variables, parts.center, parts.scale
         self.components_ = parts.weights.T
         self.n_components_, self.n_features_in_ = self.components_.shape
         self.explained_variance_ = np.square(parts.sdev[: self.n_components_])

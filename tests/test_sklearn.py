@@ -91,6 +91,14 @@ def test_rs_scores(r, hold, truncated):
     assert pca.prcomp_.x is None
 
 
+def test_a_row_scores_the_same_alone_and_among_many():
+    x = np.random.default_rng(0).normal(5, [1, 2, 3], size=(20_000, 3))
+    pca = PrcompTransformer(scale=True)
+    scores = pca.fit_transform(x)
+    np.testing.assert_allclose(pca.transform(x), scores, atol=1e-12)
+    np.testing.assert_allclose(pca.transform(x[-1:]), scores[-1:], atol=1e-12)
+
+
 def test_names_that_scikit_learn_cannot_see_are_still_matched():
     x = named(TRAIN, None, TRAIN.columns)
     pca = PrcompTransformer().fit(x)

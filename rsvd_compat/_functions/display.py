@@ -141,6 +141,9 @@ def _printable(x: Any) -> Any:
         return {str(name): _printable(value) for name, value in x.items()}
     if hasattr(x, "iloc") and x.ndim == 2:
         return _DataFrame(x)
+    if hasattr(x, "iloc") and x.dtype.kind in "biuO" and x.dtype != "category" and not x.hasnans:
+        names = as_matrix(x.to_frame().iloc[:, :0]).rownames  # Integers and text keep their type.
+        x = named(x.tolist(), names)
     return _as_array(x, "biufcU", "'x' must be numbers, text, a data frame or a result")
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from .._model.arguments import describe
 from .._model.coerce import as_matrix, column_names, row_names
 from .._model.errors import RError
-from .._model.inputs import in_memory
+from .._model.inputs import holder_of, in_memory
+from .._model.inputs.records import Records
 from .._model.labels import Labels, numbered
 from .._model.missing import NA
 from .._numerics.arrays import shares_of_squares
@@ -105,7 +106,7 @@ def augment(x: Prcomp, data: object = None, newdata: object = None) -> "pd.DataF
     x : Prcomp
     data : data frame or matrix, optional
         Columns to put beside the fit's own scores, matched by position.
-    newdata : data frame or matrix, optional
+    newdata : data frame, matrix or records, optional
         Rows to compute scores for, as in `predict`. It takes the place of `data`.
 
     Returns
@@ -130,6 +131,8 @@ def augment(x: Prcomp, data: object = None, newdata: object = None) -> "pd.DataF
     scores = as_matrix(in_memory(x.predict(newdata)))
     count, width = scores.shape
     beside = in_memory(data) if newdata is None else newdata
+    if records := Records.of(holder_of(newdata), None):
+        beside = pd.DataFrame(records.data, scores.rownames and scores.rownames.to_pandas())
     table, rownames = (
         (pd.DataFrame(index=range(count)), scores.rownames) if beside is None else _table(beside)
     )

@@ -162,14 +162,15 @@ def _choose_notation(x: NDArray[np.float64], digits: int) -> tuple[int, str]:
 
 
 def _deciding_values(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]:
-    """A few values with the same common format as all of `x`, whose hidden rows count in R too."""
+    """A few values whose common format is that of all of `x`, so that a long vector is quick."""
     if x.size <= _SAMPLE:
         return x
     sample = np.abs(x[:_SAMPLE])
     in_full = sample[(_decimal_digits(sample, digits)[1] == digits) & (sample > 0)]
     if not in_full.size:
         return np.unique(x)
-    # A value that needs every digit settles the matter for all larger ones but the widest.
+    # No value needs more decimals than a smaller one that uses every digit, so of the larger
+    # values only the extremes matter, for their width.
     return np.concatenate([x[np.abs(x) <= in_full.min()], [x.min(), x.max()]])
 
 
@@ -182,6 +183,7 @@ def _decimal_digits(
     with np.errstate(over="ignore", invalid="ignore"):
         scaled = size * 10.0 ** (digits - 1 - exponent)
         rounded = np.rint(scaled)
+        # `scaled` is below 10**digits and is off by a few parts in 1e16.
         clear_of_a_tie = np.abs(scaled - rounded) < 0.5 - 10.0 ** (digits - 15)
     sure = clear_of_a_tie & (rounded < 10.0**digits)
     mantissa = np.where(sure, rounded, 1).astype(np.int64)
@@ -208,6 +210,7 @@ def _digits_near_a_tie(size: float, digits: int) -> tuple[int, int]:
 
 
 def _extended(value: Fraction) -> Fraction:
+    """`value` rounded to the 64 significant bits of an x86 long double."""
     leading = Fraction(2) ** (value.numerator.bit_length() - value.denominator.bit_length())
     last_bit = leading / 2 ** (63 if value >= leading else 64)
     return Fraction(round(value / last_bit) * last_bit)

@@ -22,8 +22,9 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
     """The bookkeeping of `NamedArray`. Names last until values move, and scaling until any write.
 
     Views share their values, so a change made through one must reach the others. The array that
-    they come from counts the changes. Names and scaling are stamped with the count they saw, and
-    with the layout, which `resize` and assigning to `shape` change.
+    they all come from, the root, counts the writes, and the moves, which are writes that reorder
+    values. Names are stored with the count of moves and the shape and strides of the time, and are
+    read as absent once any of those has changed. Scaling is stored likewise, with the writes.
     """
 
     # NumPy makes new arrays without these, so nothing is inherited unless a rule passes it on.
@@ -115,7 +116,7 @@ class TrackedArray(np.ndarray[Any, np.dtype[Any]]):
         self._last_copy = origin, position
 
     def _note_move(self, key: Any, part: "TrackedArray") -> None:
-        """`part` of this array went to `key`. Only an axis that both span whole keeps its names."""
+        """Drop the names along each axis on which copying `part` to `key` may have moved values."""
         dimnames = self._dimnames
         pairs = zip(after_indexing(dimnames, key) or (), part._dimnames, strict=False)
         unmoved = [there for there, here in pairs if there is here]

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from matplotlib.transforms import Bbox
 
 _GAP = 0.015  # between a label and the frame, as a share of the frame
-_MOST_ROOM = 0.3  # a label longer than twice this must not squeeze the plot to nothing
+_MOST_ROOM = 0.3  # the most of the frame given to half a label, so that the plot keeps some
 _MOST_TO_SEPARATE = 100
-_SHIFTS = np.array(sorted(range(-16, 17), key=abs)) / 4  # in heights of the label
+_SHIFTS = np.array(sorted(range(-16, 17), key=abs)) / 4  # to try in turn, in heights of the label
 
 
 def widen_to_hold(ax: "Axes", texts: "Sequence[Annotation]") -> None:

@@ -33,6 +33,8 @@ PRINTED = {
         CUBE[:, :, None], None, "123", "k", "ab"
     ),
     "c(a = 1 / 3, b = NA)": lambda: pd.Series([1 / 3, np.nan], ["a", "b"]),
+    "c(a = 100000L)": lambda: pd.Series([100_000], ["a"]),
+    "c('a', 'b')": lambda: pd.Series(["a", "b"]),
     "data.frame(x / 7)": lambda: D / 7,
     "data.frame(a = c(1e5L, NA), b = c(pi, NA), s = c(NA, 'x'), f = factor(1:2), l = c(TRUE, NA),"
     " row.names = c('one', 'three'))": lambda: pd.DataFrame(

@@ -82,6 +82,15 @@ def test_other_frames(hold):
     pd.testing.assert_frame_equal(augment(fit, hold(LABELLED)), augment(fit, LABELLED))
 
 
+def test_records_are_rows():
+    fit = prcomp(D)
+    records = LABELLED.to_dict("records")
+    pd.testing.assert_frame_equal(augment(fit, newdata=records), augment(fit, LABELLED))
+    pd.testing.assert_frame_equal(
+        augment(fit, newdata=NAMED.loc["w"]), augment(fit, newdata=NAMED[1:2])
+    )
+
+
 TABLES = {
     "tidy": lambda x: tidy(prcomp(x)),
     "tidy svd": lambda x: tidy(svd(x)),
