@@ -1,4 +1,4 @@
-# Writes the files that tests/test_rds_files.py reads, into a folder named for the R that runs it:
+# Writes the files that tests/rds/test_rds_files.py reads, into a folder named for this R:
 #   Rscript r_reference/rds/write.R
 folder <- file.path("r_reference", "rds", getRversion())
 dir.create(folder, showWarnings = FALSE)

@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from .._model.missing import is_na
+from .._model.numbers import _decimal_digits
 from .value import NA_INTEGER, RValue
 
 _SEQUENCES = {"compact_intseq": ("integer", np.int32), "compact_realseq": ("double", np.float64)}
+_DIGITS = 15  # the most that `as.character` gives
 _NOT_FINITE = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
 
 
@@ -31,18 +33,21 @@ def _as_character(numbers: RValue, options: RValue) -> list[str | None]:
     if numbers.type == "integer":
         return [None if number == NA_INTEGER else str(number) for number in numbers.data.tolist()]
     scipen, (point,) = int(options.data[0]), options.attribute("OutDec") or ["."]
+    doubles = numbers.data
+    digits = _decimal_digits(np.abs(np.where(np.isfinite(doubles), doubles, 0)), _DIGITS)[1]
     return [
-        None if missing else _double_as_character(number, scipen).replace(".", point)
-        for number, missing in zip(numbers.data.tolist(), is_na(numbers.data), strict=True)
+        None if missing else _written(number, count, scipen).replace(".", point)
+        for number, count, missing in zip(doubles.tolist(), digits, is_na(doubles), strict=True)
     ]
 
 
-def _double_as_character(number: float, scipen: int) -> str:
-    """Up to 15 digits, in fixed notation unless that is more than `scipen` characters longer."""
+def _written(number: float, digits: int, scipen: int) -> str:
+    """In fixed notation, unless that is more than `scipen` characters longer than scientific."""
     if not math.isfinite(number):
         return _NOT_FINITE[str(number)]
-    mantissa, exponent = f"{number:z.14e}".split("e")
+    mantissa, exponent = f"{number:z#.{digits - 1}e}".split("e")
     mantissa = mantissa.rstrip("0")
+    scientific = f"{mantissa.rstrip('.')}e{exponent}"
     decimals = len(mantissa.partition(".")[2]) - int(exponent)
-    fixed, scientific = f"{number:z.{max(decimals, 0)}f}", f"{mantissa.rstrip('.')}e{exponent}"
+    fixed = f"{number:z.{max(decimals, 0)}f}"
     return fixed if len(fixed) <= len(scientific) + scipen else scientific

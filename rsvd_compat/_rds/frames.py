@@ -54,8 +54,8 @@ def _index(rows: RValue | None) -> "pd.Index[Any]":
 
 def _spread(name: str, column: Any, rows: int) -> Iterator[tuple[str, Any]]:
     """The columns that one column of R's holds, under the names that R prints."""
-    if isinstance(column, pd.Categorical):
-        yield name, column
+    if getattr(column, "ndim", None) == 1:
+        yield name, column if isinstance(column, pd.Categorical) else np.asarray(column)
         return
     if isinstance(column, pd.DataFrame):
         labels, parts = list(column.columns), [part.array for _, part in column.items()]
@@ -66,7 +66,9 @@ def _spread(name: str, column: Any, rows: int) -> Iterator[tuple[str, Any]]:
         parts = [array[:, *place] for place in places]
         labels = [
             ".".join(axis[i] if axis else str(i + 1) for axis, i in zip(axes, place, strict=True))
-            for place in places
+            if any(axes)
+            else str(number)
+            for number, place in enumerate(places, 1)
         ]
     for label, part in zip(labels, parts, strict=True):
         yield f"{name}.{label}" if len(parts) > 1 else name, part

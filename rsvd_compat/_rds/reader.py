@@ -1,16 +1,14 @@
 """Serialized bytes to R values. The format is described in "R Internals", 1.8.
 
-rdata's parser steps over environments, pointers and byte code. Data is read here, because rdata
-lacks raw vectors, misreads falling sequences, and recurses once for each item of a pairlist.
+rdata's parser is not used: it lacks raw vectors, misreads falling sequences, and recurses for each
+item of a call or workspace, so that one long function costs the whole file.
 """
 
 import struct
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Any, TypeAlias
 
 import numpy as np
-from rdata.parser import RObject, RObjectType
-from rdata.parser._parser import BYTECODE_SPECIAL_SET, Parser
 
 from .._model.errors import RError
 from .altrep import expand
@@ -27,6 +25,8 @@ _DTYPES = {
 }
 # These are written as chains of cells, each with a tag, a value and the rest of the chain.
 _CHAINS = ("pairlist", "language", "closure", "promise", "...")
+# These are written once and referred to afterwards. Each has this many parts before its attributes.
+_SHARED = {"environment": 3, "externalptr": 2, "weakref": 0}
 # The empty, base and global environments, the base namespace, and two marks for "no value".
 _SINGLETONS = {
     **dict.fromkeys([241, 242, 250, 253], "environment"),
@@ -36,50 +36,38 @@ _SINGLETONS = {
 # Environments that are written by name alone: persistent ones, packages and namespaces.
 _NAMED_ENVIRONMENTS = (247, 248, 249)
 _ALTREP, _REFERENCE = 238, 255
+# Byte code has its own marks for the cells of calls, and for cells that it uses more than once.
+_CELLS_WITH_ATTRIBUTES, _REPEAT, _FIRST_OF_REPEATS = (239, 240), 243, 244
+_CELLS = (TYPE_CODES["pairlist"], TYPE_CODES["language"], *_CELLS_WITH_ATTRIBUTES)
 _HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
 
-# Reading one object. It yields the header of each part, and is sent that part.
+# Reading one object: it yields the header of each of its parts, and is sent that part.
 Reading: TypeAlias = Generator[int, RValue, RValue]
 
 
 def read(payload: bytes, start: int) -> RValue:
-    kind = _TextReader if payload.startswith(b"A", start) else _BinaryReader
+    kind = TextStream if payload.startswith(b"A", start) else BinaryStream
     try:
-        return kind(payload, start).document()
-    except RecursionError:
-        raise RError("the R object has environments or code nested too deeply") from None
-    # These are how a parser runs off the end of its input, or into nonsense.
-    except (
-        *(EOFError, ValueError, LookupError, TypeError, OverflowError),
-        *(AssertionError, NotImplementedError, struct.error),
-    ) as error:
+        return _Reader(kind(payload, start)).whole()
+    except RError:
+        raise
+    # These are how a reader runs off the end of its input, or into nonsense.
+    except (EOFError, ValueError, LookupError, TypeError, ArithmeticError, struct.error) as error:
         raise RError("the R object is truncated or damaged") from error
 
 
-class _Reader(Parser):
-    """The structure of objects, over the numbers and strings of either stream."""
+class _Reader:
+    def __init__(self, stream: BinaryStream | TextStream) -> None:
+        self.stream, self.integer = stream, stream.integer
+        self.references: list[RValue] = []
+        version, _written_by, _needs = self.integer(), self.integer(), self.integer()
+        if version not in (2, 3):
+            raise RError(f"it is damaged, or in format version {version}; 2 and 3 can be read")
+        self.encoding = stream.text(self.integer()).decode() if version == 3 else "utf-8"
 
-    _unread: int | None = None
-    strings: Callable[[int, str], list[str | None]]
-
-    def document(self) -> RValue:
-        self.references: list[Any] = []
-        self.encoding = self.parse_extra_info(self.parse_versions()).encoding or "utf-8"
-        return self._whole(self.parse_int())
-
-    def parse_R_object(
-        self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
-    ) -> Any:
-        """What rdata calls for each part of an object that it steps over."""
-        if info_int is None or RObjectType(info_int) not in BYTECODE_SPECIAL_SET:
-            return self._whole(self.parse_int())
-        if info_int == RObjectType.ATTRLIST.value:  # rdata knows only its twin, laid out the same
-            info_int = RObjectType.ATTRLANG.value
-        return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
-
-    def _whole(self, header: int) -> RValue:
-        """An object with all its parts. A formula nests once for each term, so none recurses."""
-        unfinished = [self._object(header)]
+    def whole(self) -> RValue:
+        """The object with all its parts. A formula nests once for each term, so none recurses."""
+        unfinished = [self._object(self.integer())]
         part: Any = None
         while unfinished:
             try:
@@ -95,80 +83,93 @@ class _Reader(Parser):
         if code in _SINGLETONS:
             return RValue(_SINGLETONS[code])
         if code == _REFERENCE:
-            earlier = self.references[(header >> 8 or self.parse_int()) - 1]
-            return earlier if isinstance(earlier, RValue) else _opaque(earlier)
+            return self.references[(header >> 8 or self.integer()) - 1]
         if code in _NAMED_ENVIRONMENTS:
-            self.parse_int()
-            self.strings(self.parse_int(), self.encoding)
+            self.integer()  # always 0
+            self._strings(self.integer())
             return self._remembered(RValue("environment"))
         if code == _ALTREP:
-            kind = yield self.parse_int()
-            value = expand(kind, (yield self.parse_int()))
-            value.attributes = _by_name((yield self.parse_int()))
+            kind = yield self.integer()
+            value = expand(kind, (yield self.integer()))
+            value.attributes = _by_name((yield self.integer()))
             return value
         value = RValue(_TYPES[code])
+        if value.type == "symbol":
+            return self._remembered(RValue("symbol", self._strings(1)[0]))
         if value.type in _CHAINS:
             return (yield from self._chain(value, header))
-        if value.type == "symbol":
-            return self._remembered(RValue("symbol", self.strings(1, self.encoding)[0]))
         if value.type in _DTYPES:
-            value.data = self._parse_array_values(_DTYPES[value.type], self._length())
+            value.data = self.stream.numbers(_DTYPES[value.type], self._length())
         elif value.type == "character":
-            value.data = self.strings(self._length(), self.encoding)
+            value.data = self._strings(self._length())
         elif value.type in ("list", "expression"):
             value.data = []
             for _ in range(self._length()):
-                value.data.append((yield self.parse_int()))
-        elif value.type == "weakref":
-            self._remembered(value)
+                value.data.append((yield self.integer()))
         else:
-            self._unread = header
-            return _opaque(super().parse_R_object(self.references))
-        if header & _HAS_ATTRIBUTES:
-            value.attributes = _by_name((yield self.parse_int()))
+            yield from self._step_over(value)
+        if header & _HAS_ATTRIBUTES or value.type == "environment":
+            value.attributes = _by_name((yield self.integer()))
         return value
 
     def _chain(self, value: RValue, header: int) -> Reading:
         cells: list[tuple[str | None, RValue]] = []
         while _TYPES.get(header & 0xFF) in _CHAINS:
             if header & _HAS_ATTRIBUTES:
-                attributes = _by_name((yield self.parse_int()))
+                attributes = _by_name((yield self.integer()))
                 value.attributes = value.attributes if cells else attributes
-            tag = (yield self.parse_int()).data if header & _HAS_TAG else None
-            cells.append((tag, (yield self.parse_int())))
-            header = self.parse_int()
+            tag = (yield self.integer()).data if header & _HAS_TAG else None
+            cells.append((tag, (yield self.integer())))
+            header = self.integer()
         if (last := (yield header)).type != "NULL":
             cells.append((None, last))
         value.data = cells if value.type in ("pairlist", "language") else None
         return value
 
+    def _step_over(self, value: RValue) -> Generator[int, RValue, None]:
+        """Pass the body of an object with no counterpart. An S4 object has only attributes."""
+        if value.type in _SHARED:
+            self._remembered(value)
+            if value.type == "environment":
+                self.integer()  # whether it is locked
+            for _ in range(_SHARED[value.type]):
+                yield self.integer()
+        elif value.type in ("builtin", "special"):
+            self.stream.text(self.integer())
+        elif value.type == "bytecode":
+            yield from self._step_over_bytecode()
+
+    def _step_over_bytecode(self) -> Generator[int, RValue, None]:
+        """Byte code is instructions and constants, and a constant is a call, more code or data."""
+        self.integer()  # how many cells are repeated
+        yield self.integer()
+        parts_left = self.integer()
+        while parts_left > 0:
+            parts_left -= 1
+            if (mark := self.integer()) == _FIRST_OF_REPEATS:
+                _position, mark = self.integer(), self.integer()
+            if mark == _REPEAT:
+                self.integer()
+                continue
+            if mark in _CELLS_WITH_ATTRIBUTES:
+                yield self.integer()
+            yield self.integer()  # a cell's tag, inner code's instructions, or the data
+            if mark in _CELLS:
+                parts_left += 2
+            elif mark == TYPE_CODES["bytecode"]:
+                parts_left += self.integer()
+
     def _length(self) -> int:
-        if (length := self.parse_int()) >= 0:
+        if (length := self.integer()) >= 0:
             return length
-        return self.parse_int() << 32 | self.parse_int() % 2**32  # 2^31 items or more
+        return self.integer() << 32 | self.integer() % 2**32  # 2^31 items or more
+
+    def _strings(self, count: int) -> list[str | None]:
+        return self.stream.strings(count, self.encoding)
 
     def _remembered(self, value: RValue) -> RValue:
         self.references.append(value)
         return value
-
-    def parse_int(self) -> int:
-        """The next integer, which is a header again if rdata is to read that object."""
-        unread, self._unread = self._unread, None
-        return super().parse_int() if unread is None else unread
-
-
-class _BinaryReader(_Reader, BinaryStream):
-    pass
-
-
-class _TextReader(_Reader, TextStream):
-    pass
-
-
-def _opaque(node: RObject) -> RValue:
-    """An object that rdata stepped over. Its attributes hold its class, and S4's slots."""
-    attributes: Any = node.attributes
-    return RValue(_TYPES[node.info.type.value], None, _by_name(attributes) if attributes else {})
 
 
 def _by_name(pairlist: RValue) -> dict[str, RValue]:

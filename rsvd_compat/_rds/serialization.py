@@ -1,14 +1,12 @@
-"""R's serialization format. The `rdata` package is optional, so it is imported on first use."""
+"""R's serialization format. Writing needs the optional `rdata`, which loads on first use."""
 
 from .._model.errors import require
+from .reader import read
 from .value import RValue
 
 
 def unserialize(payload: bytes, start: int = 0) -> RValue:
     """Parse what R's `serialize` wrote, from byte `start` on. Nothing in it is evaluated."""
-    require("rdata", "parity")
-    from .reader import read
-
     return read(payload, start)
 
 

@@ -1,25 +1,18 @@
-"""The numbers and strings of a serialized object, in each of R's three ways of writing them.
-
-These extend rdata's parsers, which take a short read for a short vector.
-"""
+"""The numbers and strings of a serialized object, in each of R's three ways of writing them."""
 
 import codecs
+import io
 import struct
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from rdata.parser import CharFlags
-from rdata.parser._ascii import ParserASCII
-from rdata.parser._xdr import ParserXDR
 
 from .._model.missing import NA
 from .value import NA_INTEGER
 
-# A string's header has its encoding's mark from bit 12 on.
-_BYTES, _LATIN1, _UTF8 = (
-    int(mark) << 12 for mark in (CharFlags.BYTES, CharFlags.LATIN1, CharFlags.UTF8)
-)
+# The marks of encoding in a string's header.
+_BYTES, _LATIN1, _UTF8 = 1 << 13, 1 << 14, 1 << 15
 # R reads "latin1" as Windows-1252, and shows the five bytes which that leaves out as <81>.
 _R_LATIN1: Any = {
     byte: bytes([byte]).decode("cp1252", "ignore") or f"<{byte:02x}>" for byte in range(256)
@@ -27,22 +20,24 @@ _R_LATIN1: Any = {
 _NA_LENGTH = -1
 
 
-class BinaryStream(ParserXDR):
+class BinaryStream:
     """R's usual big-endian form, or the little-endian one of `serialize(xdr = FALSE)`."""
 
     def __init__(self, payload: bytes, start: int) -> None:
         self.payload, self.position = payload, start + 2
-        self.order = ">" if payload.startswith(b"X", start) else "<"
+        self.order: Literal[">", "<"] = ">" if payload.startswith(b"X", start) else "<"
+        self._unpack_integer = struct.Struct(f"{self.order}i").unpack_from
 
-    def parse_int(self) -> int:
-        number: int = struct.unpack_from(f"{self.order}i", self.payload, self._advance(4))[0]
+    def integer(self) -> int:
+        number: int = self._unpack_integer(self.payload, self.position)[0]
+        self.position += 4
         return number
 
-    def parse_string(self, length: int) -> bytes:
+    def text(self, length: int) -> bytes:
         return self.payload[self._advance(length) : self.position]
 
-    def _parse_array_values(self, dtype: DTypeLike, length: int) -> NDArray[Any]:
-        stored = np.dtype(dtype).newbyteorder(">" if self.order == ">" else "<")
+    def numbers(self, dtype: DTypeLike, length: int) -> NDArray[Any]:
+        stored = np.dtype(dtype).newbyteorder(self.order)
         start = self._advance(length * stored.itemsize)
         return np.frombuffer(self.payload, stored, length, start).astype(dtype)
 
@@ -71,37 +66,43 @@ class BinaryStream(ParserXDR):
         return start
 
 
-class TextStream(ParserASCII):
+class TextStream:
     """The form of `ascii = TRUE`, and that of `ascii = NA`, which has doubles in hexadecimal."""
 
     def __init__(self, payload: bytes, start: int) -> None:
-        super().__init__(
-            memoryview(payload)[start:], expand_altrep=False, altrep_constructor_dict={}
-        )
-        self._readline()
+        self.lines = io.BytesIO(payload)
+        self.lines.seek(start)
+        self._line()
 
-    def _readline(self) -> str:
-        line = self.file.readline()
-        if not line.endswith("\n"):
+    def _line(self) -> str:
+        line = self.lines.readline()
+        if not line.endswith(b"\n"):
             raise EOFError
-        return line[:-1]
+        return line.rstrip(b"\r\n").decode("ascii")
 
-    def parse_int(self) -> int:
-        return NA_INTEGER if (line := self._readline()) == "NA" else int(line)
+    def text(self, length: int) -> bytes:
+        # The escapes are C's, which Python shares but for the one of a question mark.
+        raw = codecs.decode(self._line().replace("\\?", "?"), "unicode_escape").encode("latin-1")
+        if len(raw) != length:
+            raise EOFError
+        return raw
 
-    def _parse_array_values(self, dtype: DTypeLike, length: int) -> NDArray[Any]:
+    def integer(self) -> int:
+        return NA_INTEGER if (line := self._line()) == "NA" else int(line)
+
+    def numbers(self, dtype: DTypeLike, length: int) -> NDArray[Any]:
         match np.dtype(dtype).kind:
             case "i":
-                return np.array([self.parse_int() for _ in range(length)], dtype)
+                return np.array([self.integer() for _ in range(length)], dtype)
             case "u":
-                return np.array([int(self._readline(), 16) for _ in range(length)], dtype)
+                return np.array([int(self._line(), 16) for _ in range(length)], dtype)
         parts = length * np.dtype(dtype).itemsize // 8
-        return np.array([_double(self._readline()) for _ in range(parts)]).view(dtype)
+        return np.array([_double(self._line()) for _ in range(parts)]).view(dtype)
 
     def strings(self, count: int, encoding: str) -> list[str | None]:
-        headers = ((self.parse_int(), self.parse_int()) for _ in range(count))
+        headers = ((self.integer(), self.integer()) for _ in range(count))
         return [
-            None if length == _NA_LENGTH else _decode(self.parse_string(length), marks, encoding)
+            None if length == _NA_LENGTH else _decode(self.text(length), marks, encoding)
             for marks, length in headers
         ]
 

@@ -58,7 +58,8 @@ def _or_placeholder(convert: Callable[[RValue], Any], value: RValue) -> Any:
         return convert(value)
     except RError as error:
         reason = str(error)
-    except ValueError as error:  # NumPy, SciPy or pandas found that its parts do not fit together.
+    # R lets any value claim any class, so its parts may not be what the class needs.
+    except (ValueError, TypeError, LookupError) as error:
         reason = f"is malformed: {error}"
     except RecursionError:
         reason = "is nested too deeply"
@@ -80,7 +81,8 @@ def _convert(value: RValue) -> Any:
         return as_matrix(value)
     if value.type not in ATOMIC:
         raise RError("has no counterpart in Python")
-    if value.type == "character" and len(_dimnames(value)) == 1:
+    is_text = value.type == "character" and not DECODED_CLASSES.intersection(value.classes)
+    if is_text and len(_dimnames(value)) == 1:
         is_one = len(value.data) == 1 and _dimnames(value) == [None]
         return value.data[0] if is_one else _sequence(value, value.data)
     vector = _vector(value)

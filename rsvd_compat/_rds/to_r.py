@@ -3,6 +3,7 @@
 import datetime
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._model.formula import Omitted
-from .._model.holders import familiar, is_a
+from .._model.inputs import in_memory
 from .._model.labels import Labels
 from .._model.missing import NA
 from .._model.named import NamedArray
 from .._model.rlist import RList
 from .language import to_language
+from .stand_ins import NamedList, RPlaceholder
 from .value import NA_INTEGER, RValue, character, integer
 
 _SCALARS = (str, numbers.Number, np.generic, datetime.date, datetime.timedelta)
@@ -23,7 +25,7 @@ _SCALARS = (str, numbers.Number, np.generic, datetime.date, datetime.timedelta)
 
 def to_r(value: Any) -> RValue:
     """The R value that a Python object stands for. The object is not changed."""
-    value = familiar(value)
+    value = in_memory(value)
     if value is None:
         return RValue("NULL")
     if isinstance(value, RValue):
@@ -48,14 +50,14 @@ def to_r(value: Any) -> RValue:
         return _array(value)
     if _is_scalar(value):
         return _elements([value])
+    if isinstance(value, NamedList) and value.names:
+        is_text = all(isinstance(item, str | None) for item in value)
+        items = RValue("character", list(value)) if is_text else RValue("list", [*map(to_r, value)])
+        return _with(items, names=RValue("character", value.names))
     if isinstance(value, Sequence) and not isinstance(value, bytes):
         return _sequence(value)
-    if is_a(value, "polars", "DataFrame") or is_a(value, "polars", "Series"):
-        return to_r(value.to_pandas())
-    if is_a(value, "scipy.sparse", "sparray") or is_a(value, "scipy.sparse", "spmatrix"):
-        return _array(value.toarray())
-    if hasattr(value, "__dask_graph__"):
-        return to_r(value.compute())
+    if isinstance(value, RPlaceholder):
+        raise TypeError(f"a placeholder cannot go back to R: {value!r}")
     raise TypeError(f"R has no counterpart for an object of type {type(value).__name__}")
 
 
@@ -98,7 +100,9 @@ def _result(result: RList) -> RValue:
         elif name == "loadings":
             value = _classed(to_r(value), "loadings")
         fields[name.replace("_", ".")] = value
-    return _classed(_list(fields), *result._r_class)
+    # With this class, R's `summary` takes shares of `totalvar` once irlba is loaded.
+    is_truncated = result._r_class == ("prcomp",) and "totalvar" in result
+    return _classed(_list(fields), *["irlba_prcomp"] * is_truncated, *result._r_class)
 
 
 def _frame(frame: pd.DataFrame) -> RValue:
@@ -109,6 +113,8 @@ def _frame(frame: pd.DataFrame) -> RValue:
 
 
 def _column(column: "pd.Series[Any]") -> RValue:
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_convert(None)
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy(np.int32) + 1
@@ -202,9 +208,16 @@ def _elements(items: list[Any]) -> RValue:
     if all(isinstance(item, str) for item in present):
         pairs = zip(items, missing, strict=True)
         return RValue("character", [None if gone else str(item) for item, gone in pairs])
+    if any(isinstance(item, datetime.date | datetime.timedelta) for item in present):
+        infinite = [isinstance(item, float) and np.isinf(item) for item in items]
+        finite = [None if gone else item for item, gone in zip(items, infinite, strict=True)]
+        if any(infinite) and (times := _elements(finite)).type == "double":
+            times.data[infinite] = list(compress(items, infinite))
+            return times
     known: NDArray[Any]
     if all(isinstance(item, datetime.date | np.datetime64) for item in present):
-        known = pd.to_datetime(present, utc=True).tz_localize(None).to_numpy()
+        # Microseconds reach the year 9999, which nanoseconds do not.
+        known = np.array([pd.Timestamp(item).to_datetime64() for item in present], "M8[us]")
     elif all(isinstance(item, datetime.timedelta | np.timedelta64) for item in present):
         known = pd.to_timedelta(present).to_numpy()
     elif all(isinstance(item, numbers.Number | np.bool_) for item in present):

@@ -141,6 +141,66 @@ def test_object_of_another_kind(written_by_r, code, words):
         read_rds(written_by_r(code, D=D))
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("structure(1:2, class = 'celsius')", "class 'celsius' has no counterpart"),
+        ("structure(9, na_values = 9, class = c('haven_labelled_spss', 'haven_labelled'))", "spss"),
+        ("structure(1, units = 'years', class = 'difftime')", "unknown unit 'years'"),
+        ("structure(1:2, levels = c('a', 'a'), class = 'factor')", "class 'factor' is malformed"),
+        ("structure('2020-01-01', class = 'Date')", "class 'Date' is malformed"),
+    ],
+    ids=["unknown class", "codes for missing", "unknown unit", "repeated level", "text date"],
+)
+def test_numbers_of_unknown_meaning_are_refused(written_by_r, code, words):
+    with pytest.raises(RError, match=words):
+        read_rds(written_by_r(code))
+
+
+@pytest.mark.parametrize(
+    "code", ["lm(a ~ b, D)", "t.test(D$a)", "list(d = dist(D), ts = ts(D), f = sum, n = 10:1)"]
+)
+def test_files_and_live_calls_convert_alike(r, written_by_r, code):
+    assert repr(read_rds(written_by_r(code, D=D))) == repr(r(code, D=D))
+
+
+@pytest.mark.parametrize("code", ["head(D, 4)", "na.omit(D)", "D", "ts(D, 2000)"])
+def test_scores_have_the_row_names_that_r_gives(r, written_by_r, code):
+    fit = prcomp(read_rds(written_by_r(code, D=D)))
+    assert_matches_r(fit, r(f"prcomp({code})", D=D))
+
+
+def test_extras_on_a_fit_do_not_stop_it(written_by_r):
+    fit = read_rds(written_by_r("f <- prcomp(D); f$key <- as.raw(1:3); f$how <- sum; f", D=D))
+    assert_matches_r(prcomp(D), fit)
+
+
+def test_unmarked_text_is_in_the_encoding_of_the_r_that_wrote_it(tmp_path):
+    (tmp_path / "x.rds").write_bytes(b"A\n3\n1\n1\n6\nCP1251\n16\n1\n9\n2\n\\344\\340\n")
+    assert read_rds(tmp_path / "x.rds") == "\u0434\u0430"
+
+
+def test_length_in_two_halves_as_for_a_long_vector(tmp_path):
+    (tmp_path / "x.rds").write_bytes(b"A\n2\n1\n1\n13\n-1\n0\n2\n7\n8\n")
+    assert read_rds(tmp_path / "x.rds").tolist() == [7, 8]
+
+
+def test_lazy_vector_of_another_package_is_refused_by_name(written_by_r):
+    path = written_by_r("1:10", "saveRDS(value, path, compress = FALSE)")
+    path.write_bytes(path.read_bytes().replace(b"base", b"mine"))
+    with pytest.raises(RError, match="mine::compact_intseq"):
+        read_rds(path)
+
+
+@pytest.mark.parametrize("name", ["plain", "text", "gzip"])
+def test_truncated_workspace(name, tmp_path):
+    content = (FILES / "objects" / f"{name}.RData").read_bytes()
+    for length in np.linspace(0, len(content) - 1, 40, dtype=int):
+        (tmp_path / "cut.RData").write_bytes(content[:length])
+        with pytest.raises(RError, match=r"cannot read '.*cut.RData': .*truncated"):
+            read_rdata(tmp_path / "cut.RData")
+
+
 @pytest.mark.parametrize("content", [b"a,b\n1,2\n", gzip.compress(b"a,b\n")], ids=["text", "gzip"])
 def test_file_of_another_kind(tmp_path, content):
     (tmp_path / "x.rds").write_bytes(content)
@@ -185,6 +245,12 @@ def test_long_call_prints_as_r_breaks_it(r):
     assert str(r(call)) == r.printed(call)
 
 
+def truncated_fit():
+    fit = prcomp(ARRESTS, scale=True, rank=2)
+    fit.sdev, fit.totalvar = fit.sdev[:2], 4.0
+    return fit
+
+
 RESULTS = {
     "svd": lambda: svd(X, nu=0),
     "complex svd": lambda: svd(Z),
@@ -192,6 +258,8 @@ RESULTS = {
     "eigen": lambda: eigen(X[2:]),
     "eigenvalues": lambda: eigen(X[2:], only_values=True),
     "prcomp": lambda: prcomp(ARRESTS, rank=1),
+    "truncated": truncated_fit,
+    "truncated summary": lambda: summary(truncated_fit()),
     "summary": lambda: summary(prcomp(D, scale=True)),
     "formula": lambda: prcomp("~ log(a) + b", data=DN, na_action="na.exclude"),
     "princomp": lambda: princomp("~ I(a^2) + b:c", data=DN, cor=True),
@@ -227,6 +295,12 @@ def test_our_fit_works_in_r(r, in_r, function, by_formula):
     assert_matches_r(
         in_r(plot.format("fit"), fit), r(plot.format(f"{function.__name__}(data)"), data=data)
     )
+
+
+def test_our_truncated_fit_works_in_r(r, in_r):
+    fit = truncated_fit()
+    assert_matches_r(predict(fit, ARRESTS), in_r("predict(fit, data)", fit, data=ARRESTS))
+    assert in_r("list(class(fit), fit$totalvar)", fit) == [["irlba_prcomp", "prcomp"], 4]
 
 
 def test_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

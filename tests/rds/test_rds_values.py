@@ -49,6 +49,11 @@ TO_R = {
     "dask": (dask.array.eye(2), "diag(2)"),
     "series": (pd.Series([1.0, np.nan], ["a", "b"]), "c(a = 1, b = NA)"),
     "date": (datetime.date(2020, 1, 2), 'as.Date("2020-01-02")'),
+    "last date": (datetime.date(9999, 12, 31), 'as.Date("9999-12-31")'),
+    "zoned time": (
+        pd.Series([pd.Timestamp("2020-01-02 12:00", tz="Asia/Tokyo")]),
+        'as.POSIXct("2020-01-02 03:00", "UTC")',
+    ),
     "time": (pd.Timestamp("2020-01-02 03:00"), 'as.POSIXct("2020-01-02 03:00", "UTC")'),
     "duration": (np.array([90], "m8[s]"), 'as.difftime(90, units = "secs")'),
     "ordered": (pd.Categorical(["b", None], ["b", "a"], True), 'ordered(c("b", NA), c("b", "a"))'),
