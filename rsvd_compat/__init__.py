@@ -7,10 +7,18 @@ if TYPE_CHECKING:
     from . import datasets as datasets
     from ._functions.cov import cor as cor
     from ._functions.cov import cov as cov
+    from ._functions.display import r_print as r_print
+    from ._functions.display import r_round as r_round
     from ._functions.eigen import Eigen as Eigen
     from ._functions.eigen import eigen as eigen
+    from ._functions.factoextra import PcaInd as PcaInd
+    from ._functions.factoextra import PcaVar as PcaVar
+    from ._functions.factoextra import get_eig as get_eig
+    from ._functions.factoextra import get_pca_ind as get_pca_ind
+    from ._functions.factoextra import get_pca_var as get_pca_var
     from ._functions.generics import predict as predict
     from ._functions.generics import summary as summary
+    from ._functions.loadings import Loadings as Loadings
     from ._functions.loadings import loadings as loadings
     from ._functions.matrix import matrix as matrix
     from ._functions.prcomp import Prcomp as Prcomp
@@ -33,15 +41,23 @@ if TYPE_CHECKING:
     from ._functions.svd import svd as svd
     from ._functions.tidy import augment as augment
     from ._functions.tidy import tidy as tidy
+    from ._functions.varimax import Varimax as Varimax
+    from ._functions.varimax import varimax as varimax
     from ._model.errors import RDifferenceWarning as RDifferenceWarning
     from ._model.errors import RError as RError
+    from ._model.errors import RSignWarning as RSignWarning
     from ._model.errors import RWarning as RWarning
+    from ._model.formula import Omitted as Omitted
+    from ._model.labels import Labels as Labels
     from ._model.missing import NA as NA
     from ._model.named import NamedArray as NamedArray
     from ._plots import biplot as biplot
     from ._plots import plot as plot
     from ._plots import projection_plot as projection_plot
+    from ._plots import score_plot as score_plot
     from ._plots import screeplot as screeplot
+    from ._rds import RPlaceholder as RPlaceholder
+    from ._rds import read_rdata as read_rdata
     from ._rds import read_rds as read_rds
     from ._rds import save_rds as save_rds
 else:
@@ -54,23 +70,28 @@ else:
         "_functions.matrix": ["matrix"],
         "_functions.prcomp": ["Prcomp", "PrcompSummary", "prcomp"],
         "_functions.princomp": ["Princomp", "PrincompSummary", "princomp"],
-        "_functions.loadings": ["loadings"],
+        "_functions.loadings": ["Loadings", "loadings"],
         "_functions.random": ["rnorm", "runif", "sample", "set_seed"],
         "_functions.reconstruct": ["reconstruct", "reconstruction_error", "variance_explained"],
         "_functions.scale": ["scale"],
         "_functions.svd": ["La_svd", "LaSvd", "Svd", "svd"],
         "_functions.tidy": ["augment", "tidy"],
-        "_model.errors": ["RDifferenceWarning", "RError", "RWarning"],
+        "_model.errors": ["RSignWarning", "RDifferenceWarning", "RError", "RWarning"],
         "_model.missing": ["NA"],
         "_model.named": ["NamedArray"],
-        "_plots": ["biplot", "plot", "projection_plot", "screeplot"],
-        "_rds": ["read_rds", "save_rds"],
+        "_plots": ["score_plot", "biplot", "plot", "projection_plot", "screeplot"],
+        "_rds": ["RPlaceholder", "read_rdata", "read_rds", "save_rds"],
+        "_model.labels": ["Labels"],
+        "_model.formula": ["Omitted"],
+        "_functions.display": ["r_round", "r_print"],
+        "_functions.varimax": ["varimax", "Varimax"],
+        "_functions.factoextra": ["get_pca_var", "get_pca_ind", "get_eig", "PcaVar", "PcaInd"],
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted([*_HOMES, "datasets"])
 
     def __getattr__(name: str) -> object:
-        if name in ("datasets", "testing"):
+        if name in ("datasets", "sklearn", "testing"):
             return import_module(f".{name}", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,11 +2,17 @@
 
 import sys
 import warnings
+from collections.abc import Iterable
 from importlib import import_module
 from types import FrameType, ModuleType
 
-_PARITY = 'python -m pip install "rdata<2" zstandard'
-INSTALL = {"plot": "python -m pip install matplotlib", "parity": _PARITY, "r": f"{_PARITY} rpy2"}
+_PARITY = 'python -m pip install "rdata>=1.0,<1.2" zstandard'
+INSTALL = {
+    "plot": "python -m pip install matplotlib",
+    "parity": _PARITY,
+    "r": f"{_PARITY} rpy2",
+    "sklearn": "python -m pip install scikit-learn",
+}
 """The command that installs each extra, wherever this package itself came from."""
 
 
@@ -28,7 +34,17 @@ class RDifferenceWarning(UserWarning):
     __module__ = "rsvd_compat"
 
 
-def warn(message: str, category: type[Warning] = RWarning) -> None:
+class RSignWarning(RDifferenceWarning):
+    """Rounding decides some signs, and R's could not be followed. `components` count from 0."""
+
+    __module__ = "rsvd_compat"
+
+    def __init__(self, message: str = "", components: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.components = list(components)
+
+
+def warn(message: str | Warning, category: type[Warning] = RWarning) -> None:
     """Warn at the line of the user's code that called into this package."""
     frame: FrameType | None = sys._getframe()
     level = 1
