@@ -15,7 +15,7 @@ from cases import CASES, HOLDERS, make_data
 from scipy.linalg import blas
 
 from rsvd_compat._model.coerce import as_matrix
-from rsvd_compat._numerics.svd.routes import decompose
+from rsvd_compat._numerics.svd.decompose import decompose
 
 # An idle OpenBLAS thread spins for a while, and would slow whoever is timed next.
 SETTLE_SECONDS = 0.2
@@ -81,8 +81,7 @@ def floor_time(x, columns, budget):
 def route(case, x):
     is_svd = case.work.startswith("svd")
     source = as_matrix(x).source
-    factors = decompose(source, not is_svd, "scaled" in case.work, nu=0, nv=0).factors
-    return type(getattr(factors, "_inner", factors)).__name__
+    return decompose(source, not is_svd, "scaled" in case.work, nv=case.floor_columns).route.name
 
 
 def milliseconds(seconds):

@@ -1,13 +1,14 @@
 """R's `prcomp`, with its `print`, `summary` and `predict`."""
 
 import sys
-from typing import Any, ClassVar, SupportsIndex
+from typing import Any, ClassVar, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._model.arguments import Default, describe, either_spelling, flag, number
 from .._model.coerce import Matrix, as_matrix, name_column
+from .._model.components import Components
 from .._model.diagnose import NOT_FINITE, r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.labels import numbered
@@ -15,12 +16,12 @@ from .._model.named import NamedArray, named
 from .._model.numbers import r_round
 from .._model.outputs import with_row_names
 from .._model.printing import format_value
-from .._numerics.arrays import shares_of_squares
-from .._numerics.sources.memory import check_fits_in_memory
+from .._numerics.scaling import R_SQUARABLE
+from .._numerics.svd.decompose import decompose
 from .helpers.fits import IMPORTANCE, NA_OMIT, PcaFit, fit_formula, takes_formula
 from .helpers.projection import project
+from .helpers.sign_warnings import warn_about_signs
 from .scale import ColumnArgument, warn_if_r_misjudges
-from .svd import decompose_like_r
 
 _FALSE: Any = Default(False)
 _NONE: Any = Default(None)
@@ -45,12 +46,17 @@ class Prcomp(PcaFit):
     _scores_field = "x"
     _r_predicts_otherwise: str | None = None
 
-    def __str__(self) -> str:
+    def _format(self, digits: int | None) -> str:
+        sdev, rotation = format_value(self.sdev, digits), format_value(self.rotation, digits)
+        n, k = self.rotation.shape
         return (
-            f"Standard deviations (1, .., p={len(self.sdev)}):\n{format_value(self.sdev)}\n\n"
-            "Rotation (n x k) = ({} x {}):\n".format(*self.rotation.shape)
-            + format_value(self.rotation)
+            f"Standard deviations (1, .., p={len(self.sdev)}):\n{sdev}\n\n"
+            f"Rotation (n x k) = ({n} x {k}):\n{rotation}"
         )
+
+    def _tables(self) -> dict[str, object]:
+        sdev = named(self.sdev, Components.of(self, "print").names)
+        return {"Standard deviations": sdev, "Rotation": self.rotation}
 
     def predict(self, newdata: object = None) -> NamedArray:
         """The scores of `newdata`, or the fit's own. See `rsvd_compat.predict`."""
@@ -58,6 +64,12 @@ class Prcomp(PcaFit):
             if self.x is None:
                 raise RError("no scores are available: refit with 'retx=TRUE'")
             return self.x.copy()
+        if self.scale is True:
+            raise RError(
+                "the fit's 'scale' is TRUE, as prcomp_irlba leaves it, so the divisors are lost "
+                "and R's predict divides by the spread of 'newdata' itself; set fit.scale to the "
+                "standard deviations of the fitted data (root mean squares, if not centred)"
+            )
         scores = project(newdata, self.rotation, self.center, self.scale, self._formula)
         if self._r_predicts_otherwise:
             warn(
@@ -70,9 +82,9 @@ class Prcomp(PcaFit):
     def summary(self) -> "PrcompSummary":
         """The fit with each component's share of the variance. See `rsvd_compat.summary`."""
         sdev = np.asarray(self.sdev)
-        shares = shares_of_squares(sdev) if self.totalvar is None else sdev**2 / self.totalvar
+        shares = Components.of(self, "summary").shares
         with np.errstate(all="ignore"):
-            if sdev.max() > 0 and not 1e-314 < np.square(sdev).sum() < np.inf:
+            if sdev.max() > 0 and not R_SQUARABLE[0] ** 2 < np.square(sdev).sum() < np.inf:
                 warn(
                     "the variances overflow or underflow in R; these shares are right",
                     RDifferenceWarning,
@@ -89,10 +101,14 @@ class PrcompSummary(Prcomp):
     _r_class: ClassVar[tuple[str, ...]] = ("summary.prcomp",)
     importance: NamedArray
 
-    def __str__(self) -> str:
+    def _format(self, digits: int | None) -> str:
         kept, total = self.rotation.shape[1], len(self.sdev)
         which = f"first k={kept} (out of {total}) " if kept < total else ""
-        return f"Importance of {which}components:\n{format_value(self.importance[:, :kept], 4)}"
+        table = format_value(self.importance[:, :kept], 4 if digits is None else digits)
+        return f"Importance of {which}components:\n{table}"
+
+    def _tables(self) -> dict[str, object]:
+        return {"Importance of components": self.importance[:, : self.rotation.shape[1]]}
 
 
 @takes_formula
@@ -106,6 +122,8 @@ def prcomp(
     *,
     scale: object = _FALSE,
     rank: SupportsIndex | None = _NONE,
+    truncated: bool = False,
+    exact_signs: bool = True,
     data: object = None,
     subset: object = None,
     na_action: str | None = NA_OMIT,
@@ -124,6 +142,12 @@ def prcomp(
         Keep the components whose standard deviation is above `tol` times the first one's.
     rank_ : int, optional
         Keep at most this many components. `rank` is another spelling.
+    truncated : bool
+        Whether to find only the first `rank` components, which on a large matrix takes far less
+        time and memory. `sdev` then stops there too, and `totalvar` has the total variance.
+    exact_signs : bool
+        Whether to follow R's own arithmetic where rounding decides a sign, and to give an
+        `RSignWarning` where that cannot be done. False gives the same values sooner.
     data, subset, na_action
         For a formula: its data frame, the rows to use, and what to do with incomplete rows
         ("na.omit", "na.exclude", "na.fail" or "na.pass"). After a formula they may follow by place.
@@ -143,9 +167,21 @@ def prcomp(
     -0.5358995 -0.4181809
     """
     scale, rank = either_spelling("scale", scale_, scale), either_spelling("rank", rank_, rank)
+    options = _Options(
+        flag(retx, "retx"),
+        None if tol is None else number(tol, "tol"),
+        _rank_limit(rank),
+        flag(truncated, "truncated"),
+        flag(exact_signs, "exact_signs"),
+    )
+    if options.truncated and rank is None:
+        raise RError("truncated=True needs 'rank': how many components to find")
 
     def fit_matrix(values: object) -> Prcomp:
-        return _fit(as_matrix(values), retx, center, scale, tol, rank)
+        matrix = as_matrix(values)
+        centering, scaling = _finite(center, "center", matrix), _finite(scale, "scale", matrix)
+        with r_errors(matrix, way_out=_DROP_ROWS):
+            return _fit(matrix, centering, scaling, options)
 
     if isinstance(x, str):
         return fit_formula(fit_matrix, x, data, subset, na_action)
@@ -156,35 +192,40 @@ def prcomp(
     return fit
 
 
-def _fit(
-    matrix: Matrix, retx: object, center: object, scale: object, tol: object, rank: object
-) -> Prcomp:
-    centering, scaling = _finite(center, "center", matrix), _finite(scale, "scale", matrix)
-    retx = flag(retx, "retx")
-    limit, cutoff = _rank_limit(rank), None if tol is None else number(tol, "tol")
-    with r_errors(matrix, way_out=_DROP_ROWS):
-        most = min(limit, *matrix.shape)
-        if retx and cutoff is None and not matrix.source.is_lazy:
-            check_fits_in_memory((matrix.shape[0], most), matrix.source.dtype, "the scores")
-        svd = decompose_like_r(matrix, centering.value, scaling.value, nu=0, nv=most)
-        sdev = svd.factors.d / max(matrix.shape[0] - 1, 1) ** 0.5
-        kept = min(limit, len(sdev) if cutoff is None else int((sdev > sdev[0] * cutoff).sum()))
-        if not kept:
-            raise RError(
-                f"'tol' leaves no component: none has sdev above {cutoff:g} times the first"
-            )
-        check_fits_in_memory((matrix.shape[1], kept), matrix.source.dtype, "the rotation")
-        rotation = np.asarray(svd.factors.right(kept))
-        scores = svd.scores(rotation) if retx else None
-        if scaling.value is True:
-            warn_if_r_misjudges(matrix, None, svd.scale)
-    components = numbered("PC", kept)
+class _Options(NamedTuple):
+    retx: bool
+    tol: float | None
+    rank: int
+    truncated: bool
+    exact_signs: bool
+
+
+def _fit(x: Matrix, center: ColumnArgument, scale: ColumnArgument, options: _Options) -> Prcomp:
+    retx, tol, rank, truncated, exact_signs = options
+    k = min(rank, *x.shape)
+    s = decompose(
+        *(x.source, center.value, scale.value),
+        nv=k,
+        scores=retx and tol is None,
+        truncated=truncated,
+        exact_signs=exact_signs,
+    )
+    root_df = max(x.shape[0] - 1, 1) ** 0.5
+    sdev = s.d / root_df
+    k = min(k, len(sdev) if tol is None else int((sdev > tol * sdev[0]).sum()))
+    if not k:
+        raise RError(f"'tol' leaves no component: none has sdev above {tol:g} times the first")
+    rotation, components = np.asarray(s.right(k)), numbered("PC", k)
+    warn_about_signs(s, k)
+    if scale.value is True:
+        warn_if_r_misjudges(x, None, s.scale)
     return Prcomp(
         sdev=sdev,
-        rotation=named(rotation, matrix.colnames, components),
-        center=centering.label(svd.center),
-        scale=scaling.label(svd.scale),
-        x=None if scores is None else with_row_names(scores, matrix, components),
+        rotation=named(rotation, x.colnames, components),
+        center=center.label(s.center),
+        scale=scale.label(s.scale),
+        x=with_row_names(s.scores(rotation), x, components) if retx else None,
+        totalvar=float(np.square(s.norm / root_df)) if truncated else None,
     )
 
 

@@ -10,14 +10,11 @@ from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.labels import Labels
 from .._model.named import NamedArray, named
 from .._model.outputs import mark_missing, missing_cells
-from .._numerics.arrays import Array, are_safe_squares
+from .._numerics.arrays import Array
+from .._numerics.reference.standardise import R_EXACT_COUNT
+from .._numerics.scaling import R_SQUARABLE, are_safe_squares
 from .._numerics.sources.standardizer import Standardizer
 from .._numerics.stats.columns import Statistic, column_statistics
-
-# R squares without rescaling: above this the sum overflows, and below it digits are lost.
-_R_LARGEST_NORM, _R_SMALLEST_SCALE = 2.0**512, 1e-157
-# R sums with 11 spare bits, so this many equal values always have an exact mean.
-_R_EXACT_COUNT = 2**11
 
 
 def scale(x: object, center: object = True, scale: object = True) -> NamedArray:
@@ -42,7 +39,7 @@ def scale(x: object, center: object = True, scale: object = True) -> NamedArray:
     >>> scale([[1, 10], [2, 30], [3, 50]]).scaled_scale
     [1]  1 20
     """
-    matrix = as_matrix(x)
+    matrix = as_matrix(x).with_fixed_rows()
     centering, scaling = (
         ColumnArgument(center, "center", matrix),
         ColumnArgument(scale, "scale", matrix),
@@ -101,16 +98,16 @@ def warn_if_r_misjudges(matrix: Matrix, means: Array | None, spreads: Array | No
         return
     count = matrix.shape[0]
     sizes = np.abs(spreads)
-    largest = _R_LARGEST_NORM / max(count - 1, 1) ** 0.5
-    extreme = np.isfinite(sizes) & (sizes > 0) & ((sizes < _R_SMALLEST_SCALE) | (sizes > largest))
+    largest = R_SQUARABLE[1] / max(count - 1, 1) ** 0.5
+    extreme = np.isfinite(sizes) & (sizes > 0) & ((sizes < R_SQUARABLE[0]) | (sizes > largest))
     if extreme.any():
         warn(
             f"the squares of {name_column(matrix.colnames, int(extreme.argmax()))} overflow or "
             "underflow in R, which scales it wrongly; these are the right values",
             RDifferenceWarning,
         )
-    if means is not None and count > _R_EXACT_COUNT:
-        spare_bits = (count // _R_EXACT_COUNT).bit_length()
+    if means is not None and count > R_EXACT_COUNT:
+        spare_bits = (count // R_EXACT_COUNT).bit_length()
         inexact = (sizes == 0) & (np.frexp(np.abs(means))[0] * 2.0 ** (53 - spare_bits) % 1 != 0)
         if inexact.any():
             warn(

@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 from .._model.arguments import flag, number
 from .._model.coerce import Matrix, as_matrix
 from .._model.diagnose import NOT_FINITE, r_errors
-from .._model.errors import RDifferenceWarning, RError, warn
+from .._model.errors import RError
 from .._model.rlist import RList
 from .._numerics.arrays import adjoint
-from .._numerics.stats.columns import Statistic
-from .._numerics.svd.bdsdc import rotates_like_reference
-from .._numerics.svd.factors import SignRisk
-from .._numerics.svd.routes import Decomposition, decompose
+from .._numerics.svd.decompose import decompose
+from .helpers.sign_warnings import warn_about_signs
 
 
 class Svd(RList):
@@ -24,6 +22,8 @@ class Svd(RList):
     d: NDArray[np.float64]
     u: NDArray[Any]
     v: NDArray[Any]
+    _is_truncated = False
+    """Whether `d` stops short of `min(n, p)` values."""
 
 
 class LaSvd(RList):
@@ -35,7 +35,15 @@ class LaSvd(RList):
     vt: NDArray[Any]
 
 
-def svd(x: object, nu: float | None = None, nv: float | None = None, LINPACK: bool = False) -> Svd:
+def svd(
+    x: object,
+    nu: float | None = None,
+    nv: float | None = None,
+    LINPACK: bool = False,
+    *,
+    truncated: bool = False,
+    exact_signs: bool = True,
+) -> Svd:
     """The singular value decomposition, with R's signs.
 
     Parameters
@@ -47,6 +55,12 @@ def svd(x: object, nu: float | None = None, nv: float | None = None, LINPACK: bo
         are given.
     LINPACK : bool
         Defunct, as in R: True is an error.
+    truncated : bool
+        Whether to find only the first `max(nu, nv)` singular values, which on a large matrix takes
+        far less time and memory. If only one of `nu` and `nv` is given, the other is the same.
+    exact_signs : bool
+        Whether to follow R's own arithmetic where rounding decides a sign, and to give an
+        `RSignWarning` where that cannot be done. False gives the same values sooner.
 
     Returns
     -------
@@ -64,8 +78,10 @@ def svd(x: object, nu: float | None = None, nv: float | None = None, LINPACK: bo
     """
     if flag(LINPACK, "LINPACK"):
         raise RError("the LINPACK argument has been defunct since R 3.1.0")
-    d, u, v = _singular(as_matrix(x, not_numeric=NOT_FINITE), nu, nv)
-    return Svd(d=d, u=u, v=v)
+    truncated, exact_signs = flag(truncated, "truncated"), flag(exact_signs, "exact_signs")
+    matrix = as_matrix(x, not_numeric=NOT_FINITE)
+    d, u, v = _singular(matrix, nu, nv, truncated, exact_signs)
+    return Svd(d=d, u=u, v=v, _is_truncated=len(d) < min(matrix.shape))
 
 
 def La_svd(x: object, nu: float | None = None, nv: float | None = None) -> LaSvd:
@@ -81,37 +97,26 @@ def La_svd(x: object, nu: float | None = None, nv: float | None = None) -> LaSvd
     return LaSvd(d=d, u=u, vt=None if v is None else adjoint(v))
 
 
-def decompose_like_r(
-    matrix: Matrix, center: Statistic = False, scale: Statistic = False, *, nu: int, nv: int
-) -> Decomposition:
-    """`decompose`, with a warning if the signs are not R's."""
-    decomposition = decompose(matrix.source, center, scale, nu=nu, nv=nv)
-    if SignRisk.NOT_CONVERGED in decomposition.factors.risk:
-        warn(
-            "LAPACK's divide and conquer did not converge, where R stops with an error; "
-            "QR iteration was used, so the signs may not be R's",
-            RDifferenceWarning,
-        )
-    if nu + nv and not rotates_like_reference():
-        warn(
-            "SciPy is built on a LAPACK older than 3.10, so some signs may not be R's; "
-            "a SciPy built on OpenBLAS, such as conda-forge's, has R's",
-            RDifferenceWarning,
-        )
-    return decomposition
-
-
-def _singular(matrix: Matrix, nu: float | None, nv: float | None) -> tuple[Any, Any, Any]:
-    wanted_u, wanted_v = _count(nu, "nu"), _count(nv, "nv")
+def _singular(
+    matrix: Matrix,
+    nu: float | None,
+    nv: float | None,
+    truncated: bool = False,
+    exact_signs: bool = True,
+) -> tuple[Any, Any, Any]:
+    nu, nv = _count(nu, "nu"), _count(nv, "nv")
+    if truncated:
+        nu, nv = nv if nu is None else nu, nu if nv is None else nv
+        if nu is None or nv is None or max(nu, nv) < 1:
+            raise RError("truncated=True needs 'nu' or 'nv' of at least 1: how many values to find")
     with r_errors(matrix):
-        left, right = _clamp(wanted_u, wanted_v, *matrix.shape)
-        factors = decompose_like_r(matrix, nu=left, nv=right).factors
-        left, right = _clamp(wanted_u, wanted_v, *matrix.shape)
-        return (
-            factors.d,
-            None if wanted_u == 0 else matrix.source.like_outputs(factors.left(left)),
-            None if wanted_v == 0 else factors.right(right),
+        left, right = _clamp(nu, nv, *matrix.shape)
+        s = decompose(
+            matrix.source, nu=left, nv=right, truncated=truncated, exact_signs=exact_signs
         )
+        left, right = _clamp(nu, nv, *matrix.shape)  # A lazy frame's length is known only now.
+        warn_about_signs(s, max(left, right))
+        return s.d, None if nu == 0 else s.left(left), None if nv == 0 else s.right(right)
 
 
 def _count(value: object, name: str) -> float | None:

@@ -11,8 +11,9 @@ from .._model.diagnose import NOT_FINITE, r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.named import named
 from .._model.rlist import RList
-from .._numerics.arrays import Reals, binary_scale, column_norms
+from .._numerics.arrays import Reals
 from .._numerics.checks import check_finite
+from .._numerics.scaling import binary_scale, column_norms
 from .loadings import Loadings, as_loadings
 
 _MOST_STEPS = 1000  # As observed in R, which stops here without a warning.

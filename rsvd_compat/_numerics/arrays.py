@@ -26,30 +26,9 @@ def adjoint(a: Array) -> Array:
     return a.T.conj() if a.dtype.kind == "c" else a.T
 
 
-def binary_scale(magnitude: Any) -> Any:
-    """A power of two near each `magnitude`, to divide by without rounding."""
-    return np.ldexp(1.0, np.clip(np.frexp(magnitude)[1], -1022, 1023))
-
-
-def are_safe_squares(sums: Array) -> bool:
-    """Whether sums of squares are all far from underflow and overflow, and none is NaN."""
-    sizes = np.abs(sums)
-    sizes.sort()  # Quicker than `min` and `max` on a short vector, and it puts NaN last.
-    return not len(sizes) or bool(sizes[0] > 1e-280 and sizes[-1] < 1e300)
-
-
 def shares_of_squares(values: Reals) -> Reals:
     """`values**2 / sum(values**2)` without overflow; NaN if all are zero."""
     with np.errstate(all="ignore"):
         squares: Reals = np.square(values / values.max())
         squares /= squares.sum()
     return squares
-
-
-def column_norms(a: Array) -> Reals:
-    """Euclidean norms of the columns, with no overflow or underflow on the way."""
-    magnitudes = np.abs(a)
-    unit = binary_scale(magnitudes.max(axis=0, initial=0.0))
-    magnitudes /= unit
-    norms: Reals = np.sqrt(np.einsum("ij,ij->j", magnitudes, magnitudes)) * unit
-    return norms

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Reals
 
 SAFE_SUMS = (2.0**-929, 2.0**929)
 """Sums of squares, or other results, that are not squared again; about 1e-280 to 1e280.
@@ -57,3 +57,12 @@ def binary_scale(magnitude: Any) -> Any:
 def safe_unit(largest: Any) -> Any:
     """What to divide values by to bring their `largest` within `SAFE_VALUES`; 1 if it is there."""
     return binary_scale(np.where(within(SAFE_VALUES, largest), 0.0, largest))
+
+
+def column_norms(a: Array) -> Reals:
+    """Euclidean norms of the columns, with no overflow or underflow on the way."""
+    magnitudes = np.abs(a)
+    unit = binary_scale(magnitudes.max(axis=0, initial=0.0))
+    magnitudes /= unit
+    norms: Reals = np.sqrt(np.einsum("ij,ij->j", magnitudes, magnitudes)) * unit
+    return norms

@@ -9,10 +9,9 @@ from parity import assert_keeps_promise, assert_orthonormal
 from samples import sample_matrix
 
 from rsvd_compat import RError, prcomp, predict, svd
-from rsvd_compat._numerics.reference import householder as replay
 from rsvd_compat._numerics.sources import base as blocks
 from rsvd_compat._numerics.sources import local as sources
-from rsvd_compat._numerics.svd import routes
+from rsvd_compat._numerics.svd import decompose, routes
 from rsvd_compat.testing import assert_matches_r
 
 
@@ -20,9 +19,7 @@ from rsvd_compat.testing import assert_matches_r
 def never_whole(monkeypatch):
     """Treat even small data as too large to copy, and fail on an attempt."""
     monkeypatch.setattr(routes, "GATHER_LIMIT", 0)
-    monkeypatch.setattr(routes, "BLOCKED_ELEMENTS", 0)
-    monkeypatch.setattr(replay, "_MOST_WORK", 0)
-    monkeypatch.setattr(routes, "_in_memory", lambda *_: pytest.fail("the data was made dense"))
+    monkeypatch.setattr(decompose, "decompose_in_memory", lambda *_: pytest.fail("made dense"))
     monkeypatch.setattr(blocks, "_THREADED_ELEMENTS", 0)
     monkeypatch.setattr(blocks, "_PIECE_ELEMENTS", 0)
     monkeypatch.setattr(sources, "_SLAB_ENTRIES", 100)
@@ -36,9 +33,9 @@ def thinned(n, p):
 
 
 def check(r, held, x):
-    fit = prcomp(held, scale=True)
+    fit = prcomp(held, scale=True, exact_signs=False)
     assert_keeps_promise(fit, r("prcomp(x, scale. = TRUE)", x=x))
-    assert_keeps_promise(svd(held), r("svd(x)", x=x))
+    assert_keeps_promise(svd(held, exact_signs=False), r("svd(x)", x=x))
     np.testing.assert_allclose(predict(fit, held), fit.x, rtol=0, atol=1e-12)
 
 
@@ -81,7 +78,7 @@ def test_sparse_data_is_not_made_dense(shape, layout):
     )
     x = scipy.sparse.coo_array(entries, shape).asformat(layout)
     tracemalloc.start()
-    fit = prcomp(x, rank=2)
+    fit = prcomp(x, rank=2, exact_signs=False)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * shape[0] * shape[1] / 2

@@ -2,49 +2,26 @@
 
 import numpy as np
 import pytest
+from by_route import FULL_ROUTES, by_route
 from parity import assert_keeps_promise, assert_orthonormal
 from samples import KINDS, sample_matrix
 
 from rsvd_compat import RDifferenceWarning, prcomp, svd
-from rsvd_compat._numerics.reference import householder as replay
-from rsvd_compat._numerics.sources import base as blocks
 from rsvd_compat._numerics.sources.base import ArraySource
-from rsvd_compat._numerics.svd import cholesky_qr as triangle
-from rsvd_compat._numerics.svd import routes
+from rsvd_compat._numerics.svd.decompose import decompose
+from rsvd_compat._numerics.svd.routes import Route, choose_route
 from rsvd_compat.testing import assert_matches_r
 
-SMALL_BLOCKS = [
-    (routes, "BLOCKED_ELEMENTS", 0),
-    (blocks, "BLOCK_ELEMENTS", 64),
-    (blocks.LocalSource, "min_block_rows", 1),
-]
-THREADS = [(blocks, "_THREADED_ELEMENTS", 0), (blocks, "_PIECE_ELEMENTS", 0)]
-ROUTES = {
-    "Driver": [],
-    "Householder": [(routes, "DRIVER_ELEMENTS", 0)],
-    "Blocked": SMALL_BLOCKS,
-    "Blocked on threads": SMALL_BLOCKS + THREADS,
-    "Blocked by QR": [*SMALL_BLOCKS, *THREADS, (triangle, "MAX_GROWTH", 0)],
-}
 CALLS = {
-    "svd(x)": svd,
-    "prcomp(x)": prcomp,
-    "prcomp(x, scale. = TRUE)": lambda x: prcomp(x, scale=True),
-    "prcomp(x, center = FALSE, scale. = TRUE, rank. = 2)": lambda x: prcomp(
-        x, True, False, True, rank=2
-    ),
+    "svd(x)": {},
+    "prcomp(x)": {"center": True},
+    "prcomp(x, scale. = TRUE)": {"center": True, "scale": True},
+    "prcomp(x, center = FALSE, scale. = TRUE, rank. = 2)": {"scale": True, "rank": 2},
 }
-
-
-@pytest.fixture(autouse=True)
-def no_replay(monkeypatch):
-    """A replay would stand in for the route under test. It has test_replay.py."""
-    monkeypatch.setattr(replay, "_MOST_WORK", 0)
 
 
 def route_of(x, center=False, scale=False):
-    factors = routes.decompose(ArraySource(x), center, scale, nu=0, nv=1).factors
-    return getattr(factors, "_inner", factors)
+    return decompose(ArraySource(x), center, scale, nv=1, exact_signs=False).route
 
 
 @pytest.mark.parametrize("code", CALLS)
@@ -52,18 +29,33 @@ def route_of(x, center=False, scale=False):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_route_gives_r_answer(r, kind, shape, code):
     x = sample_matrix(kind, *shape)
-    # R's complex fits forget what they applied, so there is no centre or scale to compare.
-    fields = ["d", "u", "v", "sdev", "rotation", "x"] + ["center", "scale"] * (kind != "complex")
     expected = r(code, x=x)
-    for name, settings in ROUTES.items():
-        with pytest.MonkeyPatch.context() as patch:
-            for setting in settings:
-                patch.setattr(*setting)
-            assert type(route_of(x)).__name__ == name.split()[0]
-            ours = CALLS[code](x)
-        for field in set(ours.keys()) - set(fields):
-            ours[field] = expected[field]
-        assert_keeps_promise(ours, expected)
+    if kind == "complex" and "prcomp" in code:  # R's complex fits forget what they applied.
+        expected.center = expected.scale = None
+    for route in FULL_ROUTES[kind == "complex" :]:
+        ours, taken = by_route(route, ArraySource(x), **CALLS[code])
+        assert taken is route or (route, taken) == (Route.CHOLESKY_QR, Route.BLOCKWISE_QR)
+        assert_keeps_promise({name: ours[name] for name in dict(expected)}, expected)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "vectors", "route"),
+    [
+        ((50, 4), float, 4, Route.REPLAY),
+        ((50, 4), float, 0, Route.GESDD),
+        ((50, 4), complex, 4, Route.GESDD),
+        ((300, 128), float, 1, Route.REPLAY),
+        ((300, 129), float, 1, Route.GESDD),
+        ((9_999, 10), float, 10, Route.REPLAY),
+        ((10_000, 10), float, 10, Route.CHOLESKY_QR),
+        ((10, 10_000), complex, 10, Route.CHOLESKY_QR),
+        ((10_000, 10), float, 11, Route.REPLAY),
+    ],
+)
+def test_the_route_follows_from_shape_and_type(shape, dtype, vectors, route):
+    source = ArraySource(np.broadcast_to(dtype(0), shape))
+    assert choose_route(source, vectors, exact_signs=True) is route
+    assert choose_route(source, vectors, exact_signs=False) is not Route.REPLAY
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -72,7 +64,7 @@ def test_large_tall_data(r, kind, order):
     x = np.asarray(sample_matrix(kind, 60_000, 10), order=order)
     if kind == "offset":  # R's own mean of so many such values is off in its last place.
         x = np.round(x * 16) / 16
-    fit, s = prcomp(x, scale=True), svd(x)
+    fit, s = prcomp(x, scale=True, exact_signs=False), svd(x, exact_signs=False)
     assert_orthonormal(s.u)
     expected = r("p <- prcomp(x, scale. = TRUE); p$x <- p$x[1:12, ]; p[c(1, 2, 5)]", x=x)
     assert_keeps_promise({"sdev": fit.sdev, "rotation": fit.rotation, "x": fit.x[:12]}, expected)
@@ -92,22 +84,22 @@ def test_large_tall_data(r, kind, order):
     ],
 )
 def test_only_ill_conditioning_costs_a_second_pass(kind, one_pass):
-    factors = route_of(sample_matrix(kind, 20_000, 8), center=True)
-    assert (factors._triangle.sizes is not None) is one_pass
+    taken = route_of(sample_matrix(kind, 20_000, 8), center=True)
+    assert taken is (Route.CHOLESKY_QR if one_pass else Route.BLOCKWISE_QR)
 
 
 def test_centred_wide_data_takes_one_pass():
-    assert route_of(sample_matrix("plain", 20, 8000) + 8, True, True)._triangle.sizes is not None
+    assert route_of(sample_matrix("plain", 20, 8000) + 8, True, True) is Route.CHOLESKY_QR
 
 
-@pytest.mark.parametrize("noise", [0.3, 0.03, 0.012, 1e-3, 1e-8])
+@pytest.mark.parametrize("noise", [0.3, 0.03, 0.012, 3e-3, 1.6e-3, 1e-3, 1e-8])
 @pytest.mark.parametrize("levels", [False, True], ids=["continuous", "few values"])
 def test_accuracy_holds_up_to_and_past_each_check(r, noise, levels):
     rng = np.random.default_rng(0)
     x = rng.standard_normal((30_000, 1)) + noise * rng.standard_normal((30_000, 5))
     if levels:
         x = rng.choice([0.1, 0.7, 2.3], (30_000, 1)) + 2.1 * noise * (rng.random(x.shape) < 0.5)
-    s = svd(x)
+    s = svd(x, exact_signs=False)
     assert_orthonormal(s.u)
     assert_keeps_promise({"d": s.d, "v": s.v}, r("svd(x, nu = 0)", x=x))
 
@@ -120,21 +112,21 @@ def test_sorted_data_with_outlying_first_rows(r):
 
 @pytest.mark.parametrize("transpose", [False, True], ids=["tall", "wide"])
 @pytest.mark.parametrize("rank", [0, 1, 3])
-def test_null_vectors_are_orthonormal_too(rank, transpose):
+@pytest.mark.parametrize("exact_signs", [False, True])
+def test_null_vectors_are_orthonormal_too(rank, transpose, exact_signs):
     x = (
         np.tile(sample_matrix("plain", 20_000, 3)[:, :rank], 6)[:, :6]
         if rank
         else np.zeros((20_000, 6))
     )
     x = x.T if transpose else x
-    s = svd(x)
+    s = svd(x, exact_signs=exact_signs)
     assert_orthonormal(s.u)
     assert_orthonormal(s.v)
     np.testing.assert_allclose((s.u * s.d) @ s.v.T, x, rtol=0, atol=1e-12)
 
 
-# With the first column constant and another as well, R's own signs follow its rounding.
-@pytest.mark.parametrize("constant", [[0], [3], [2, 4], [5, 6]], ids=str)
+@pytest.mark.parametrize("constant", [[0], [0, 3], [3], [2, 4], [5, 6]], ids=str)
 def test_constant_columns_keep_r_signs(r, constant):
     x = sample_matrix("plain", 20_000, 7)
     x[:, constant] = 4
@@ -161,20 +153,25 @@ def sparse_counts(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_columns_with_no_row_in_common(r, seed):
     x = sparse_counts(seed)
-    code = """v <- svd(x, 0)$v; set.seed(1)
-    nudged <- function() svd(x * (1 + 2^-52 * sample(-1:1, length(x), TRUE)), 0)$v
-    list(v, rowSums(replicate(30, colSums(v * nudged()) < 0)) == 0)"""
-    v, firm = map(np.asarray, r(code, x=x))
-    assert firm.any()
-    np.testing.assert_allclose(svd(x).v[:, firm], v[:, firm], rtol=0, atol=1e-10)
+    assert_keeps_promise(svd(x, nu=0), r("svd(x, nu = 0)", x=x))
 
 
-def test_long_vectors_of_repeated_rows_are_orthonormal():
+@pytest.mark.parametrize("route", [Route.CHOLESKY_QR, Route.BLOCKWISE_QR, Route.REPLAY])
+def test_long_vectors_of_repeated_rows_are_orthonormal(route):
+    def left(x):
+        return decompose(ArraySource(x), nu=2, nv=0, route=route).left(2)
+
     rng = np.random.default_rng(1)
     for spread in np.geomspace(0.005, 0.2, 16):
         rows = np.round(rng.standard_normal((4, 1)) + spread * rng.standard_normal((4, 2)), 3)
-        assert_orthonormal(500 * svd(np.tile(rows, (250_000, 1))).u[:4])
-        assert_orthonormal(500 * svd(np.repeat(rows, 250_000, axis=0)).u[::250_000])
+        assert_sums_to_identity(left(np.tile(rows, (250_000, 1))))
+        assert_sums_to_identity(left(np.repeat(rows, 250_000, axis=0)))
+
+
+def assert_sums_to_identity(u):
+    """By NumPy's pairwise sums, since on repeated values those of BLAS lose too much."""
+    products = [[(a * b).sum() for a in u.T] for b in u.T]
+    np.testing.assert_allclose(products, np.eye(u.shape[1]), rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("shape", [(20_000, 6), (6, 20_000), (40, 30)])

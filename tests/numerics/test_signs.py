@@ -7,11 +7,7 @@ from parity import assert_keeps_promise
 from samples import decaying, sample_matrix
 
 from rsvd_compat import RDifferenceWarning, prcomp, svd
-from rsvd_compat._functions import svd as svd_module
-from rsvd_compat._numerics.reference import householder as replay
-from rsvd_compat._numerics.svd import bdsdc as bidiagonal
-from rsvd_compat._numerics.svd import gesdd as dense
-from rsvd_compat._numerics.svd import last_pivot as residual
+from rsvd_compat._numerics.svd import bdsdc, triangle
 from rsvd_compat.testing import assert_matches_r, compare
 
 # On OpenBLAS 0.3.34, SciPy's own SVD of each of these has a component flipped against R.
@@ -31,7 +27,7 @@ DEFLATING = {
 
 def short_side(x):
     counts = (0, 12) if len(x) >= x.shape[1] else (12, 0)
-    return svd(x, *counts), "svd(x, {}, {})".format(*counts)
+    return svd(x, *counts, exact_signs=False), "svd(x, {}, {})".format(*counts)
 
 
 @pytest.mark.parametrize("case", DEFLATING.values(), ids=DEFLATING)
@@ -42,8 +38,8 @@ def test_signs_do_not_follow_the_deflation_tolerance(r, case, monkeypatch):
     assert_keeps_promise(ours, expected)
 
     # The case has teeth: at a newer LAPACK's tolerance, left unrepaired, it fails.
-    unrepaired = bidiagonal.excess_tolerance() / 8
-    monkeypatch.setattr(bidiagonal, "excess_tolerance", lambda: unrepaired)
+    unrepaired = bdsdc.excess_tolerance() / 8
+    monkeypatch.setattr(bdsdc, "excess_tolerance", lambda: unrepaired)
     assert compare(short_side(x)[0], expected).flipped
 
 
@@ -87,7 +83,7 @@ list(answer, flips(nudged) + flips(shuffled) == 0)
 def flips_where_r_is_firm(r, name, scale):
     x = WIDE[name](np.random.default_rng(2).standard_normal)
     expected, firm = map(np.asarray, r(WIDE_IN_R, x=x, scale=scale))
-    ours = np.asarray(prcomp(x, scale=scale).x[:8, :-1])
+    ours = np.asarray(prcomp(x, scale=scale, exact_signs=False).x[:8, :-1])
     signs = np.sign((ours * expected).sum(axis=0))
     np.testing.assert_allclose(ours * signs, expected, rtol=0, atol=1e-10 * np.abs(expected).max())
     assert firm.mean() > 0.8
@@ -96,8 +92,7 @@ def flips_where_r_is_firm(r, name, scale):
 
 @pytest.mark.parametrize("scale", [False, True], ids=["centred", "scaled"])
 @pytest.mark.parametrize("name", WIDE)
-def test_centred_wide_data_too_large_to_replay(r, name, scale, monkeypatch):
-    monkeypatch.setattr(replay, "_MOST_WORK", 0)
+def test_centred_wide_data_without_a_replay(r, name, scale):
     assert flips_where_r_is_firm(r, name, scale) == []
 
 
@@ -111,8 +106,7 @@ def test_centred_wide_data_has_every_sign(r, name, scale):
 
 
 def test_wide_signs_need_the_reference_residual(r, monkeypatch):
-    monkeypatch.setattr(replay, "_MOST_WORK", 0)
-    monkeypatch.setattr(residual, "with_reference_residual", lambda triangle, rows: triangle)
+    monkeypatch.setattr(triangle, "estimate_last_pivot", lambda r, rows: None)
     assert flips_where_r_is_firm(r, "counts with exact means", scale=True)
 
 
@@ -124,24 +118,18 @@ def test_wide_signs_need_the_reference_residual(r, monkeypatch):
 def test_either_side_of_lapack_thresholds(r, kind, ratio, columns, beyond):
     x = sample_matrix(kind, int(columns * ratio) + beyond, columns)
     for matrix in (x, x.T):
-        ours, expected = svd(matrix, 2, 3), r("svd(x, 2, 3)", x=matrix)
-        assert_keeps_promise(ours, expected)
+        expected = r("svd(x, 2, 3)", x=matrix)
+        for exact_signs in (True, False):
+            assert_keeps_promise(svd(matrix, 2, 3, exact_signs=exact_signs), expected)
 
 
 def test_no_convergence_falls_back_and_warns(r, monkeypatch):
     def give_up(*arguments):
-        raise bidiagonal.NotConvergedError
+        raise bdsdc.NotConvergedError
 
-    monkeypatch.setattr(dense, "Bidiagonal", give_up)
+    monkeypatch.setattr(bdsdc, "_merge", give_up)
     for shape in [(32, 30), (4000, 30)]:
         x = sample_matrix("plain", *shape)
         with pytest.warns(RDifferenceWarning, match="did not converge"):
             ours = svd(x, 0, 3)
         assert_matches_r(ours, r("svd(x, 0, 3)", x=x), signs="ignore")
-
-
-def test_a_lapack_with_older_rotations_is_not_silent(monkeypatch):
-    assert bidiagonal.rotates_like_reference()
-    monkeypatch.setattr(svd_module, "rotates_like_reference", lambda: False)
-    with pytest.warns(RDifferenceWarning, match="older than 3.10"):
-        svd([[1, 2], [3, 4]])

@@ -1,70 +1,62 @@
-"""The reference's own arithmetic, rounding for rounding, for data whose signs hang on it.
+"""Householder QR and bidiagonalisation with the reference's rounding.
 
-Dummy variables, designed experiments and dependent columns make entries that are zero but for
-rounding, and a reflection takes its sign from them. Up to 128 columns reference LAPACK reflects one
-column at a time and sums in order, which NumPy can repeat exactly. No rearrangement of the
-arithmetic here is harmless.
+A reflection takes its sign from its pivot. Dummy variables, designed experiments and dependent
+columns make pivots that are zero but for rounding, so only the same roundings give the same signs.
+Up to 128 columns, LAPACK 3.12.1 applies one reflection at a time (`dlarfg`, then `dlarf1f`), and
+the reference BLAS sums in order with no fused multiply-add. NumPy's ufuncs can repeat that.
 """
 
 import math
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Array, Reals, are_safe_squares
+from ..arrays import Reals
+from ..scaling import SAFE_SUMS, binary_scale
+from ..sources.progress import progress
+from ..sources.threads import parallel_map, worker_count
 
-_UNBLOCKED = 128
-# About a tenth of a second.
-_MOST_ELEMENTS, _MOST_WORK = 1_500_000, 40_000_000
-_NEGLIGIBLE_SQUARES = 1e-290
+UNBLOCKED_COLUMNS = 128
+"""Above this, `dgeqrf` and `dgebrd` work in blocks, which nothing here repeats."""
 
-
-def can_replay(shape: tuple[int, int], dtype: np.dtype[Any]) -> bool:
-    """Whether a replay would be the reference's arithmetic, and quick enough."""
-    short, size = min(shape), shape[0] * shape[1]
-    is_quick = size <= _MOST_ELEMENTS and size * short <= _MOST_WORK
-    return is_quick and short <= _UNBLOCKED and dtype.kind == "f"
-
-
-def replay_statistics(
-    x: Reals, means: Array | None, spreads: Array | None, center: bool, scale: bool
-) -> tuple[Array | None, Array | None]:
-    """The means if `center` and the spreads if `scale`, with the last bits of R's long sums."""
-    if np.finfo(np.longdouble).eps == np.finfo(np.float64).eps:
-        return means, spreads
-    if center:
-        means = (_chain(x.astype(np.longdouble)) / len(x)).astype(np.float64)
-    if scale:
-        centred = x if means is None else x - means
-        squares = _chain((centred * centred).astype(np.longdouble)).astype(np.float64)
-        if are_safe_squares(squares):
-            spreads = np.sqrt(squares / max(len(x) - 1, 1))
-    return means, spreads
+# A tile and its products fill 1 MB, which a core's cache holds.
+_TILE_ELEMENTS = 2**16
+# Handing work to threads costs about 0.2 ms, and an element about 2 ns.
+_THREADED_ELEMENTS = 2**18
 
 
-def replay_qr(a: Reals, transposed: bool) -> Reals:
+def replay_qr(a: Reals, from_right: bool) -> Reals:
     """`dgeqrf` of the tall `a` in place, or `dgelqf` of its transpose; gives `tau`."""
-    return np.array([_reflect(a[j:, j:], transposed) for j in range(a.shape[1])])
+    width = a.shape[1]
+    tau, signed_zeros = np.zeros(width), _has_negative_zero(a)
+    with progress(width * (width + 1) // 2, " columns") as advance:
+        for j in range(width):
+            tau[j] = _reflect(a[j:, j:], from_right, signed_zeros)
+            advance(width - j)
+    return tau
 
 
 def replay_bidiagonalisation(a: Reals) -> tuple[Reals, Reals, Reals, Reals]:
     """`dgebrd` of `a` in place; gives `d`, `e`, and `tau` for the left and for the right."""
-    is_wide = len(a) < a.shape[1]
+    is_wide, signed_zeros = len(a) < a.shape[1], _has_negative_zero(a)
     tall = a.T if is_wide else a
     size = tall.shape[1]
     first, second = np.zeros((2, size))
     for j in range(size):
-        first[j] = _reflect(tall[j:, j:], is_wide)
+        first[j] = _reflect(tall[j:, j:], is_wide, signed_zeros)
         if j + 1 < size:
-            second[j] = _reflect(tall[j:, j + 1 :].T, not is_wide)
+            second[j] = _reflect(tall[j:, j + 1 :].T, not is_wide, signed_zeros)
     left, right = (second, first) if is_wide else (first, second)
     return tall.diagonal().copy(), np.append(tall.diagonal(1), 0.0), left, right
 
 
 def reflection(pivot: float, squares: float) -> tuple[float, float, float]:
-    """For a vector whose other entries have this sum of squares: what the reflection makes of the
-    pivot, its `tau`, and the factor that turns those entries into its vector."""
-    if squares < _NEGLIGIBLE_SQUARES:
+    """`dlarfg` of a vector whose entries after the pivot have this sum of squares.
+
+    Gives what the pivot becomes, `tau`, and the factor that turns those entries into `v`.
+    """
+    if squares < SAFE_SUMS[0]:
         return pivot, 0.0, 1.0
     small, large = sorted((abs(pivot), math.sqrt(squares)))
     ratio = small / large
@@ -72,25 +64,65 @@ def reflection(pivot: float, squares: float) -> tuple[float, float, float]:
     return length, (length - pivot) / length, 1 / (pivot - length)
 
 
-def _chain(terms: Array) -> Array:
-    """The sums down the columns, one term after another. `terms` is overwritten."""
-    return np.add.accumulate(terms, out=terms)[-1].copy()  # type: ignore[no-any-return]
+def _has_negative_zero(a: Reals) -> bool:
+    """-0.0 has the bits of the lowest integer. No sum makes one unless both its terms are."""
+    return bool(a.view(np.int64).min() == np.iinfo(np.int64).min)
 
 
-def _reflect(a: Reals, from_right: bool) -> float:
-    """Reflect the first column onto its first entry, and leave the reflection's vector below it."""
-    tail = a[1:, 0]
-    length, tau, factor = reflection(float(a[0, 0]), float(_chain(tail * tail)) if len(tail) else 0)
-    if tau:
-        tail *= factor
-        rows = np.flatnonzero(tail)[-1] + 2
-        v, first, others = a[1:rows, :1], a[0, 1:], a[1:rows, 1:]
-        change = others * v
-        w = (_chain(change) + 0.0) + first
-        first += -tau * w
-        np.multiply(-tau * v if from_right else v, w if from_right else -tau * w, out=change)
-        # The reference skips these. Adding -0 leaves even the sign of a zero as it was.
-        (change if from_right else change.T)[(v[:, 0] if from_right else w) == 0] = -0.0
-        others += change
-    a[0, 0] = length
+def _reflect(a: Reals, from_right: bool, signed_zeros: bool) -> float:
+    """Reflect the first column onto its first entry, and leave `v` below that. Gives `tau`."""
+    column, v, unit = a[:, 0], a[1:, :1], 1.0
+    squares = _products(v, v).item()
+    if squares < SAFE_SUMS[0] and v.any():  # LAPACK rescales too, and as exactly.
+        unit = float(binary_scale(np.abs(column).max()))
+        column /= unit
+        squares = _products(v, v).item()
+    length, tau, factor = reflection(float(column[0]), squares)
+    column[0] = length * unit
+    if not tau:
+        return 0.0
+    v *= factor
+    others = a[:, 1:]
+    if signed_zeros:  # LAPACK leaves out the zeros that end `v`, and then columns of zeros.
+        v = v[: np.flatnonzero(v)[-1] + 1]
+        used = np.flatnonzero(others[: len(v) + 1].any(axis=0))
+        others = others[: len(v) + 1, : used.max(initial=-1) + 1]
+    apply = partial(_apply, v, -tau * v if from_right else v, tau, from_right, signed_zeros)
+    if others.size < _THREADED_ELEMENTS:
+        apply(others)
+    else:
+        shares = np.array_split(others, min(worker_count(), others.shape[1]), axis=1)
+        list(parallel_map(apply, shares))
     return tau
+
+
+def _apply(
+    v: Reals, update: Reals, tau: float, from_right: bool, signed_zeros: bool, a: Reals
+) -> None:
+    """Take `tau [1, v] [1, v]' a` from `a`. The side decides which factor gets `tau`."""
+    step = max(_TILE_ELEMENTS // len(v), 1)
+    for start in range(0, a.shape[1], step):
+        first, rest = a[0, start : start + step], a[1:, start : start + step]
+        w = _products(rest, v) + first
+        scaled = -tau * w
+        first += scaled
+        for rows in _runs(len(v)):
+            change = np.multiply(update[rows], w if from_right else scaled, order="F")
+            if signed_zeros:  # `dger` skips these, and adding -0.0 changes nothing.
+                (change if from_right else change.T)[(v[rows, 0] if from_right else w) == 0] = -0.0
+            rest[rows] += change
+
+
+def _products(a: Reals, v: Reals) -> Reals:
+    """`a' v`, each sum taken term by term. NumPy adds in pairs, but it subtracts in order."""
+    negated: Reals = np.zeros(a.shape[1])
+    for rows in _runs(len(v)):
+        terms = np.multiply(a[rows], v[rows], order="F")
+        # Several columns come only if they fit one tile.
+        carried = negated[0] if rows.start else 0.0
+        negated = np.subtract.reduce(terms, axis=0, initial=carried)
+    return 0.0 - negated
+
+
+def _runs(count: int) -> Iterator[slice]:
+    return (slice(start, start + _TILE_ELEMENTS) for start in range(0, count, _TILE_ELEMENTS))

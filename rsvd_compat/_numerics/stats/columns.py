@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, are_safe_squares, binary_scale, column_norms
+from ..arrays import Array
+from ..checks import check_scale
 from ..elementwise import broadcast
 from ..lapack.blas import column_sums
+from ..scaling import SUM_UNIT, are_safe_squares, binary_scale, column_norms
 from ..sources.base import BLOCK_ELEMENTS, LocalSource, Merge, Source
 
 Statistic = bool | Array
@@ -45,6 +47,15 @@ def column_statistics(
     return means if center is True else given(center), spreads if scale is True else given(scale)
 
 
+def usable_statistics(
+    source: Source, center: Statistic, scale: Statistic
+) -> tuple[Array | None, Array | None]:
+    """The same, or ZeroScaleError if a column would be divided by zero."""
+    means, spreads = column_statistics(source, center, scale)
+    check_scale(spreads, means)
+    return means, spreads
+
+
 def given(statistic: Statistic) -> Array | None:
     """The caller's own values, if any."""
     return None if isinstance(statistic, bool) else statistic
@@ -75,7 +86,10 @@ def _without_nan(block: Array) -> tuple[Array, Array]:
 
 
 def _rounded(values: Array, magnitude: Array) -> Array:
-    """`values` rounded so coarsely that sums of them up to `magnitude` have no rounding error."""
+    """`values` rounded so coarsely that sums of them up to `magnitude` have no rounding error.
+
+    This is the extraction of Rump, Ogita and Oishi, "Accurate floating-point summation" (2008).
+    """
     grid = magnitude * (4 + 4j if values.dtype.kind == "c" else 4.0)
     coarse = broadcast(np.add, values, grid)
     return broadcast(np.subtract, coarse, grid, coarse)
@@ -95,7 +109,7 @@ def _sum(block: Array) -> _Sum:
 def _add_sums(a: _Sum, b: _Sum) -> _Sum:
     leading = a[0] + b[0]
     from_b = leading - a[0]
-    lost = (a[0] - (leading - from_b)) + (b[0] - from_b)
+    lost = (a[0] - (leading - from_b)) + (b[0] - from_b)  # Knuth's two-sum.
     return leading, a[1] + b[1] + lost, a[2] + b[2]
 
 
@@ -106,8 +120,8 @@ def _means(fold: _Fold) -> Array:
     if isfinite(means.dot(means)):
         return means
     # A column may have an infinity, or a sum that overflows until it is scaled down.
-    tiny_sums = fold(lambda block: np.nansum(block * 2.0**-64, axis=0), np.add)
-    return np.where(np.isfinite(means), means, tiny_sums / count * 2.0**64)
+    tiny_sums = fold(lambda block: np.nansum(block / SUM_UNIT, axis=0), np.add)
+    return np.where(np.isfinite(means), means, tiny_sums / count * SUM_UNIT)
 
 
 def _norms(block: Array) -> tuple[Array, Any]:

@@ -1,119 +1,169 @@
-"""The triangle that `gesdd` would find for centred and scaled data, from passes over its blocks.
+"""The QR of tall data that is never copied, with the signs of Householder's.
 
-One pass gives the cross-product. If the triangle from that fails its accuracy check, a second pass
-does a blockwise QR. Wide data is the same work on the transpose.
+Householder QR takes its signs from the first p rows, the head, and sees the other rows only through
+their cross-product. So those can be replaced by any few rows with the same cross-product, and a
+small QR then gives R's triangle. The few rows are a Cholesky factor, from one pass. If the data is
+too ill-conditioned for that, they are the triangle of a blockwise QR (TSQR; Demmel, Grigori,
+Hoemmen and Langou, 2012), from a second pass. Wide data is the same work on the transpose.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from ..arrays import EPS, Array, Reals, column_norms
+from ..arrays import EPS, Array, Reals
 from ..checks import check_scale
-from ..sources.base import Source
+from ..lapack.bindings import lapack, typed
+from ..lapack.blas import solve_upper
+from ..scaling import SAFE_SUMS, are_safe_squares, column_norms, within
+from ..sources.base import LocalSource, Source
 from ..sources.standardizer import Standardizer
 from ..stats.columns import Statistic, given
-from ..stats.moments import merge_moments, piece_moments
-from .condense import error_growth, rows_by_cholesky, rows_by_qr, stack
-from .factors import SignRisk
-from .gesdd import HouseholderQR
+from ..stats.moments import Moments, merge_moments, piece_moments
+from .gesdd import HouseholderQR, takes_qr_first
 
-# The promise is 1e-10. A cross-product gathers about 10 roundoffs, and up to 100 on repeated
-# values; times the square of this, that is 1e-10 in a variance and half that in its root.
 MAX_GROWTH = 100.0
+"""The largest condition number, with the columns scaled, for which the cross-product is used.
 
-_USUAL_SIZES = (1e-280, 1e290)
+Its entries gather about 10 roundoffs, and up to 100 on repeated values. A variance is then wrong by
+100 * 2**-53 * growth**2 = 1.1e-10, and a singular value by half that; the promise is 1e-10.
+"""
+
+
+class NeedsWholeMatrixError(ArithmeticError):
+    """The data has proved too short for this route, or has extreme or non-finite values."""
+
+
+class _IllConditionedError(NeedsWholeMatrixError):
+    """The cross-product has lost too many digits."""
 
 
 @dataclass
 class Triangle:
-    """The R of the Householder QR of a view of a tall source."""
+    """The R of the Householder QR of a standardised tall source."""
 
     r: Array
-    view: Standardizer
-    head: Array
-    """The first p rows of the view."""
-    sizes: Reals | None
-    """What the errors of the cross-product are relative to; None if `r` came from a QR."""
-    risk: SignRisk
+    qr: HouseholderQR
+    """Of the head above the few rows. Its pivots are those of the whole."""
+    standardizer: Standardizer
+    error_scales: Reals | None
+    """Entry (i, j) of the cross-product has roundoffs of i times j of these; None without one."""
     summed: bool = False
     """Whether the cross-product had the sum of the columns in place of the last."""
 
-    def magnification(self, weights: Array) -> Reals:
-        """For each unit vector `view @ weights`, the root of the roundoffs in its squared norm."""
-        assert self.sizes is not None
-        if self.summed:
-            weights = weights - weights[-1]
-        return column_norms(self.sizes[:, None] * weights)
 
-
-def triangle_of_columns(source: Source, center: Statistic, scale: Statistic) -> Triangle | None:
-    """For data whose columns are the variables. None if a value is extreme or not finite."""
-    width = source.shape[1]
-    head, rest = source.fold_after(width, piece_moments, merge_moments)
-    if source.shape[0] <= width or not np.isfinite(rest.mean).all():
-        return None
+def triangle_of_columns(
+    source: Source, center: Statistic, scale: Statistic, try_cholesky: bool
+) -> Triangle:
+    """For data whose columns are the variables. The first pass gives their means and scales too."""
+    head, rest = source.fold_after(source.shape[1], piece_moments, merge_moments)
+    count, width = source.shape  # A lazy frame's length is known only now.
+    if not (count > width and takes_qr_first(count, width, source.dtype)):
+        raise NeedsWholeMatrixError
+    if not np.isfinite(rest.mean).all():
+        raise NeedsWholeMatrixError
     means = rest.mean_with(head) if center is True else given(center)
     centred = Standardizer.of_columns(means, None)
-    head = centred.of_head(head)
 
-    def attempt(rows: Array | None, sizes: Reals | None) -> Triangle | None:
-        if rows is None:
-            return None
-        rows = stack(head, rows)
-        spreads = (
-            column_norms(rows) / np.sqrt(source.shape[0] - 1) if scale is True else given(scale)
-        )
+    def scaled_triangle(rows: Array, error_scales: Reals | None) -> Triangle:
+        spreads = column_norms(rows) / np.sqrt(count - 1) if scale is True else given(scale)
         if spreads is not None:
             if not np.isfinite(rows).all():
-                return None
+                raise NeedsWholeMatrixError
             check_scale(spreads)
             rows /= spreads
-            sizes = None if sizes is None else sizes / np.abs(spreads)
-        return _reflect(rows, Standardizer.of_columns(means, spreads), sizes)
+            error_scales = None if error_scales is None else error_scales / np.abs(spreads)
+        return _triangle(rows, Standardizer.of_columns(means, spreads), error_scales)
 
-    quick = rows_by_cholesky(rest, 0.0 if means is None else means)
-    return attempt(quick, np.sqrt(rest.squares)) or attempt(rows_by_qr(source, centred), None)
+    if try_cholesky:
+        with suppress(NeedsWholeMatrixError):
+            rows = _by_cholesky(centred.of_head(head), rest, 0.0 if means is None else means)
+            return scaled_triangle(rows, np.sqrt(rest.squares))
+    return scaled_triangle(_by_blockwise_qr(source, centred), None)
 
 
-def triangle_of_rows(source: Source, view: Standardizer, centred: bool) -> Triangle | None:
-    """For transposed data, whose rows are the variables and have been measured for `view`.
+def triangle_of_rows(
+    source: Source, standardizer: Standardizer, centred: bool, try_cholesky: bool
+) -> Triangle:
+    """For transposed data, whose rows are the variables and have been measured already.
 
     Centred rows sum to rounding error, which makes the matrix singular and yet decides signs. With
     that sum in place of the last column the matrix is as well conditioned as the data, and the
     cross-product keeps the error's size.
     """
-    summed = Standardizer(view.center, view.scale, summed=centred)
-    as_stored = view.center is None and view.scale is None
-    summarise = partial(piece_moments, view=None if as_stored else summed)
-    head, rest = source.fold_after(source.shape[1], summarise, merge_moments)
-    rows = rows_by_cholesky(rest, 0.0)
-    quick = None
-    if rows is not None:
-        quick = _reflect(stack(summed.of_head(head), rows), view, np.sqrt(rest.squares))
-    if quick is None:
-        return _reflect(stack(view.of_head(head), rows_by_qr(source, view)), view, None)
-    if centred:
-        quick.r[:, -1] -= quick.r[:, :-1].sum(axis=1)
-        quick.head, quick.summed = view.of_head(head), True
-    return quick
+    if try_cholesky:
+        summed = standardizer._replace(summed=centred)
+        as_stored = standardizer.center is None and standardizer.scale is None
+        summarise = partial(piece_moments, view=None if as_stored else summed)
+        head, rest = source.fold_after(source.shape[1], summarise, merge_moments)
+        with suppress(NeedsWholeMatrixError):
+            rows = _by_cholesky(summed.of_head(head), rest, 0.0)
+            triangle = _triangle(rows, standardizer, np.sqrt(rest.squares))
+            if centred:
+                triangle.r[:, -1] -= triangle.r[:, :-1].sum(axis=1)
+                triangle.summed = True
+            return triangle
+    return _triangle(_by_blockwise_qr(source, standardizer), standardizer, None)
 
 
-def _reflect(rows: Array, view: Standardizer, sizes: Reals | None) -> Triangle | None:
-    """The triangle of condensed rows, if it is accurate. `sizes` is as in `error_growth`."""
-    head = rows[: rows.shape[1]].copy()
-    reflections = HouseholderQR(rows)
-    r = reflections.triangle()
+def _by_cholesky(head: Array, rest: Moments, center: Array | float) -> Array:
+    """The head, above p + 1 rows with the cross-product of the rest less `center`."""
+    factor = rest.upper
+    if not are_safe_squares(rest.squares) or lapack(
+        typed(factor, "potrf"), "U", len(factor), factor
+    ):
+        raise _IllConditionedError
+    # The mean stays out of the cross-product, so an offset does not harm its conditioning.
+    return _stack(head, factor, np.sqrt(rest.count) * rest.mean_less(center)[None, :])
+
+
+def _by_blockwise_qr(source: Source, standardizer: Standardizer) -> Array:
+    """The same from one more pass. It takes its own head, as rows may come in another order."""
+    summarise = partial(_piece_triangle, standardizer)
+    head, rest = source.fold_after(source.shape[1], summarise, _joint_triangle)
+    return _stack(standardizer.of_head(head), rest)
+
+
+def _piece_triangle(standardizer: Standardizer, piece: LocalSource, start: int) -> Array:
+    triangle = np.empty((0, piece.shape[1]), piece.dtype)
+    for _, block in standardizer.blocks(piece, start):
+        triangle = _joint_triangle(triangle, block)
+    return triangle
+
+
+def _joint_triangle(a: Array, b: Array) -> Array:
+    return HouseholderQR(_stack(a, b)).triangle()
+
+
+def _stack(*parts: Array) -> Array:
+    """Matrices one above another, column-major."""
+    shape = (sum(map(len, parts)), parts[0].shape[1])
+    return np.concatenate(parts, out=np.empty(shape, np.result_type(*parts), order="F"))
+
+
+def _triangle(rows: Array, standardizer: Standardizer, error_scales: Reals | None) -> Triangle:
+    """The triangle of the head and the few rows, checked for accuracy."""
+    qr = HouseholderQR(rows)
+    r = qr.triangle()
     magnitudes = np.abs(r)
     largest_in_column = magnitudes.max(axis=0)
     largest = largest_in_column.max()
-    if not (largest == 0 or _USUAL_SIZES[0] < largest < _USUAL_SIZES[1]):
-        return None
-    if sizes is not None and error_growth(r, sizes) > MAX_GROWTH:
-        return None
-    # Columns with no row in common have an exact zero here in R, whose sign is then known.
+    if not (largest == 0 or within(SAFE_SUMS, largest)):
+        raise NeedsWholeMatrixError
+    if error_scales is not None and not _inverse_norm(r / error_scales) <= MAX_GROWTH:
+        raise _IllConditionedError
+    # Columns with no row in common have an exact zero here in R, and a few roundoffs for us.
     np.fill_diagonal(magnitudes, np.inf)
     r[magnitudes < 8 * EPS * largest_in_column] = 0
-    # A row that starts with zeros is untouched by earlier reflections, so its zero is exact.
-    return Triangle(r, view, head, sizes, reflections.risk(~np.tril(head).any(axis=1)))
+    return Triangle(r, qr, standardizer, error_scales)
+
+
+def _inverse_norm(triangle: Array) -> float:
+    """An estimate of the 2-norm of the inverse, by four steps of power iteration."""
+    vector = np.sin(np.arange(1.0, len(triangle) + 1) ** 2)[:, None]  # Fixed, and like no data.
+    for _ in range(4):
+        vector = vector / column_norms(vector)
+        vector = solve_upper(triangle, solve_upper(triangle, vector, adjoint=True))
+    return float(np.sqrt(column_norms(vector)[0]))

@@ -1,30 +1,19 @@
 """What every route gives: singular values now, and as many vectors as are asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from enum import Flag, auto
 from typing import Any
 
+import numpy as np
+
 from ..arrays import Array, Reals
-
-
-class SignRisk(Flag):
-    """Reasons why signs may not be the reference's."""
-
-    NONE = 0
-    ZERO_PIVOT = auto()
-    """A reflection took its sign from an entry that is zero but for rounding."""
-    BREAKDOWN = auto()
-    """A reflection acted on what is all rounding, as when the matrix is singular."""
-    NOT_CONVERGED = auto()
-    """Divide and conquer failed, and QR iteration stood in."""
 
 
 class Factors(ABC):
     """`a = left @ diag(d) @ adjoint(right)`. Vectors come in new memory."""
 
     d: Reals
-    risk = SignRisk.NONE
+    converged = True
+    """False if divide and conquer failed and QR iteration, which has other signs, stood in."""
 
     @abstractmethod
     def left(self, count: int) -> Any:
@@ -34,23 +23,29 @@ class Factors(ABC):
     def right(self, count: int) -> Any:
         """The first `count` right vectors."""
 
+    def at_risk(self, count: int) -> Array:
+        """For each of the first `count` components, whether rounding may decide its sign."""
+        return np.zeros(count, bool)
 
-class Transposed(Factors):
+
+class Derived(Factors):
+    """Factors that take their values and signs from those of another matrix."""
+
+    def __init__(self, inner: Factors) -> None:
+        self.inner, self.d, self.converged = inner, inner.d, inner.converged
+
+    def at_risk(self, count: int) -> Array:
+        return self.inner.at_risk(count)
+
+
+class Transposed(Derived):
     """The factors of a matrix, from those of its transpose."""
 
-    def __init__(self, of_transpose: Factors) -> None:
-        self._inner = of_transpose
-        self.d, self.risk = of_transpose.d, of_transpose.risk
-
     def left(self, count: int) -> Any:
-        return _conjugate(self._inner.right(count))
+        return _conjugate(self.inner.right(count))
 
     def right(self, count: int) -> Any:
-        return _conjugate(self._inner.left(count))
-
-
-Solver = Callable[[Array], Factors]
-"""Factors a square matrix, and leaves it as it was."""
+        return _conjugate(self.inner.left(count))
 
 
 def _conjugate(vectors: Array) -> Array:

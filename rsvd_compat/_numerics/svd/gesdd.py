@@ -1,23 +1,21 @@
 """The steps of LAPACK's `gesdd` on a matrix in memory, taken only as far as the caller needs.
 
-R's signs are whatever `gesdd` leaves, so each step here makes the same reflections as its own.
+R's signs are whatever the reference's `gesdd` leaves. A vendor's may take other steps, so it is
+never called. With `replay`, a step has the reference's rounding as well as its reflections.
 """
 
-from typing import Literal
-
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.linalg import lapack as f2py
 
-from ..arrays import Array, adjoint, binary_scale
+from ..arrays import EPS, Array, Reals
 from ..lapack.bindings import WORKSPACE, lapack, typed
+from ..lapack.blas import add_gram, solve_upper
 from ..reference.householder import replay_bidiagonalisation, replay_qr
+from ..sources.base import ArraySource
 from ..sources.memory import check_fits_in_memory
-from .bdsdc import Bidiagonal, NotConvergedError
-from .factors import Factors, SignRisk, Solver
-
-# Rounding error is far below this share of the numbers that it comes from.
-NOISE = 1e-10
+from ..stats.moments import gram
+from .bdsdc import Bidiagonal
+from .factors import Derived, Factors
+from .orthonormal import ORTHONORMAL, orthonormalised
 
 
 def takes_qr_first(rows: int, columns: int, dtype: np.dtype[np.generic]) -> bool:
@@ -25,59 +23,34 @@ def takes_qr_first(rows: int, columns: int, dtype: np.dtype[np.generic]) -> bool
     return rows >= (17 * columns // 9 if dtype.kind == "c" else 11 * columns // 6)
 
 
-class Driver(Factors):
-    """One call of a LAPACK driver, which computes all `min(n, p)` vectors of both sides."""
+class Bidiagonalised(Derived):
+    """The factors of `a`, by reflections straight to bidiagonal form. `a` is left as it is."""
 
-    def __init__(self, a: Array, name: str = "gesdd", full: bool = False) -> None:
-        driver = getattr(f2py, typed(a, name))
-        self._u, self.d, self._vt, info = driver(a, full_matrices=full)
-        if info:
-            raise NotConvergedError(f"{typed(a, name)} did not converge (code {info})")
-        if name != "gesdd":
-            self.risk = SignRisk.NOT_CONVERGED
-        elif self.d[-1] < NOISE * self.d[0]:
-            self.risk = SignRisk.BREAKDOWN
-
-    def left(self, count: int) -> Array:
-        return np.array(self._u[:, :count])
-
-    def right(self, count: int) -> Array:
-        return np.array(adjoint(self._vt[:count]))
-
-
-class Bidiagonalised(Factors):
-    """Reduction of `a`, which is overwritten, straight to bidiagonal form."""
+    inner: Bidiagonal
 
     def __init__(self, a: Array, vectors: bool, replay: bool = False) -> None:
-        self._a = a = np.asfortranarray(a)
+        self.reduced = a = np.array(a, order="F")
+        """The bidiagonal form, with the reflections' vectors where its zeros would be."""
         size = min(a.shape)
-        unit = _rescale_if_extreme(a)
         if replay:
             d, e, left, right = replay_bidiagonalisation(a)
         else:
             d, e, left, right = np.empty(size), np.zeros(size), *np.empty((2, size), a.dtype)
             lapack(typed(a, "gebrd"), *a.shape, a, d, e, left, right, WORKSPACE)
-        self._tau_left, self._tau_right = left, right
-        entries = np.abs(np.append(d, e[:-1]))
-        if _has_zero_pivot(np.append(left, right)):
-            self.risk |= SignRisk.ZERO_PIVOT
-        self._small = Bidiagonal(d, e, len(a) < a.shape[1], vectors)
-        self.d = self._small.d * unit
-        if min(entries.min(), self._small.d[-1]) < NOISE * self._small.d[0]:
-            self.risk |= SignRisk.BREAKDOWN
+        self.tau_left, self.tau_right = left, right
+        super().__init__(Bidiagonal(d, e, len(a) < a.shape[1], vectors, replay))
 
     def left(self, count: int) -> Array:
-        return self._reflect("Q", self._a.shape, self._tau_left, self._small.left(count), count)
+        return self._reflect("Q", self.reduced.shape, self.tau_left, self.inner.left(count), count)
 
     def right(self, count: int) -> Array:
-        return self._reflect(
-            "P", self._a.shape[::-1], self._tau_right, self._small.right(count), count
-        )
+        shape = self.reduced.shape[::-1]
+        return self._reflect("P", shape, self.tau_right, self.inner.right(count), count)
 
     def _reflect(
         self, side: str, shape: tuple[int, ...], tau: Array, vectors: Array, count: int
     ) -> Array:
-        a = self._a
+        a = self.reduced
         out = _extended(vectors, shape[0], count, a.dtype)
         name = typed(a, "ormbr", "unmbr")
         lapack(name, side, "L", "N", *out.shape, shape[1], a, tau, out, WORKSPACE)
@@ -87,72 +60,79 @@ class Bidiagonalised(Factors):
 class HouseholderQR:
     """The Householder QR of a matrix, which is overwritten if it is column-major."""
 
-    def __init__(self, a: Array, replay: Literal["QR", "LQ"] | None = None) -> None:
-        self._a = a = np.asfortranarray(a)
-        if replay:
-            self._panel, self._t = 1, replay_qr(a, transposed=replay == "LQ")[None, :]
-            return
+    def __init__(self, a: Array) -> None:
+        self.reduced = a = np.asfortranarray(a)
+        """R, with the reflections' vectors below it."""
         size = min(a.shape)
-        # The recursive dgeqrt makes dgeqrf's reflections, about twice as fast.
-        self._panel = min(size, 8 if size <= 64 else 32 if size <= 512 else 96)
-        self._t = np.zeros((self._panel, size), a.dtype, order="F")
-        work = np.empty(self._panel * a.shape[1], a.dtype)
-        lapack(typed(a, "geqrt"), *a.shape, self._panel, a, self._t, work)
+        # The recursive `geqrt` makes the reflections of `geqrf`, about twice as fast. These widths
+        # of its panels timed best on OpenBLAS.
+        panel = min(size, 8 if size <= 64 else 32 if size <= 512 else 96)
+        self._t = np.zeros((panel, size), a.dtype, order="F")
+        lapack(
+            typed(a, "geqrt"), *a.shape, panel, a, self._t, np.empty(panel * a.shape[1], a.dtype)
+        )
+
+    @property
+    def tau(self) -> Array:
+        """Each reflection is `I - tau v v'`."""
+        steps = np.arange(self._t.shape[1])
+        return self._t[steps % len(self._t), steps]  # type: ignore[no-any-return]
 
     def triangle(self) -> Array:
-        return np.tril(self._a[: self._a.shape[1]].T).T
-
-    def risk(self, exact_zeros: ArrayLike = False) -> SignRisk:
-        """`exact_zeros` marks the pivots that are zero whatever the rounding."""
-        steps = np.arange(self._t.shape[1])
-        tau = np.where(exact_zeros, 0.0, self._t[steps % self._panel, steps])
-        return SignRisk.ZERO_PIVOT if _has_zero_pivot(tau) else SignRisk.NONE
+        top = self.reduced[: self.reduced.shape[1]]
+        return np.where(_below_diagonal(*top.shape), 0.0, top)
 
     def times(self, b: Array) -> Array:
         """`Q @ b`, in the memory of the column-major `b`."""
-        work = np.empty(self._panel * max(b.shape[1], 1), b.dtype)
-        reflections = (self._t.shape[1], self._panel, self._a, self._t)
-        lapack(typed(b, "gemqrt"), "L", "N", *b.shape, *reflections, b, work)
+        t = self._t
+        work = np.empty(len(t) * max(b.shape[1], 1), b.dtype)
+        lapack(typed(b, "gemqrt"), "L", "N", *b.shape, *t.shape[::-1], self.reduced, t, b, work)
         return b
 
 
-class Householder(Factors):
-    """QR of the tall `a`, which is overwritten, and then the SVD of the triangle."""
+class ReplayedQR(HouseholderQR):
+    """The same with the reference's rounding: that of its LQ, if `a` is the data transposed."""
 
-    def __init__(self, a: Array, solve: Solver, replay: Literal["QR", "LQ"] | None = None) -> None:
-        unit = _rescale_if_extreme(a)
-        self._rows, self._dtype = len(a), a.dtype
-        self._reflections = HouseholderQR(a, replay)
-        self._small = solve(self._reflections.triangle())
-        self.d, self.risk = self._small.d * unit, self._small.risk | self._reflections.risk()
+    def __init__(self, a: Reals, transposed: bool) -> None:
+        self.reduced, self._t = a, replay_qr(a, transposed)[None, :]
+
+    def times(self, b: Array) -> Array:
+        a, width = self.reduced, self.reduced.shape[1]
+        if len(a) * EPS < ORTHONORMAL:  # No sum so short can be wrong by more.
+            return super().times(b)
+        if len(self._t) < width:
+            # One block `I - V T V'` takes one pass. T is from Puglisi (1992).
+            products = gram(ArraySource(a[width:]))
+            add_gram(products, np.tril(a[:width], -1) + np.eye(width))
+            tau = self.tau
+            self._t = solve_upper(np.eye(width) + tau[:, None] * np.triu(products, 1), np.diag(tau))
+        return orthonormalised(ArraySource(super().times(b))).array  # type: ignore[no-any-return]
+
+
+class QrFirst(Derived):
+    """The factors of a tall matrix, from its QR and the factors of that triangle."""
+
+    def __init__(self, qr: HouseholderQR, of_triangle: Factors) -> None:
+        super().__init__(of_triangle)
+        self._qr = qr
 
     def left(self, count: int) -> Array:
-        vectors = self._small.left(min(count, len(self.d)))
-        return self._reflections.times(_extended(vectors, self._rows, count, self._dtype))
+        a, vectors = self._qr.reduced, self.inner.left(min(count, len(self.d)))
+        return self._qr.times(_extended(vectors, len(a), count, a.dtype))
 
     def right(self, count: int) -> Array:
-        return self._small.right(count)  # type: ignore[no-any-return]
-
-
-def _has_zero_pivot(tau: Array) -> bool:
-    """`tau` is 1 plus the pivot's share of the vector that is reflected."""
-    return bool((np.abs(tau.real - 1) < NOISE).any())
+        return self.inner.right(count)  # type: ignore[no-any-return]
 
 
 def _extended(vectors: Array, rows: int, count: int, dtype: np.dtype[np.generic]) -> Array:
     """The first `count` columns of an identity matrix, with `vectors` in its top left corner."""
+    if vectors.shape == (rows, count):
+        return np.asfortranarray(vectors, dtype)
     check_fits_in_memory((rows, count), dtype, "the singular vectors")
     out = np.eye(rows, count, dtype=dtype, order="F")
     out[: len(vectors), : vectors.shape[1]] = vectors
     return out
 
 
-def _rescale_if_extreme(a: Array) -> float:
-    """Bring `a` away from overflow and underflow, exactly; give what it was divided by."""
-    parts = (a.real, a.imag) if a.dtype.kind == "c" else (a,)
-    largest = max(max(part.max(), -part.min()) for part in parts)
-    if largest == 0 or 1e-130 < largest < 1e130:
-        return 1.0
-    unit = float(binary_scale(largest))
-    a /= unit
-    return unit
+def _below_diagonal(rows: int, columns: int) -> Array:
+    return np.arange(rows)[:, None] > np.arange(columns)
