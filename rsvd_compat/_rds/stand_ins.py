@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 
@@ -53,8 +54,9 @@ class NamedList(list[Any]):
 
     @property
     def names(self) -> list[str | None] | None:
+        # Scalars go by their text, since a pickle makes them anew and NaN does not equal itself.
         unchanged = len(self) == len(self._named) and all(
-            now is then or (isinstance(now, str) and now == then)
+            now is then or (isinstance(now, str | Number) and repr(now) == repr(then))
             for now, then in zip(self, self._named, strict=True)
         )
         return list(self._names) if self._names is not None and unchanged else None

@@ -157,6 +157,7 @@ def test_other_attributes_are_kept():
 def test_names_of_a_list_go_when_its_items_move():
     texts = pickle.loads(pickle.dumps(saved()["named_text"]))
     assert (texts, texts.names) == (["x", None], ["a", "b"])
+    assert pickle.loads(pickle.dumps(saved()["partly_named"])).names == ["a", "", "a"]
     texts.reverse()
     assert texts.names is None
 
