@@ -1,27 +1,32 @@
 """Covariances with R's last bits, on which some signs of their eigenvectors depend."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import REAL, Reals
-from ..sources.progress import progress
-from ..sources.threads import parallel_map
-from .extended import Extended, column_totals, extended, inner_products, row_totals
+from ..sources.threads import parallel_map, worker_count
+from . import extended as long_double
+from .extended import Extended, add_products, blocks, column_totals, extended, totals
 from .tridiagonal import MAX_REPLAYED_ORDER
 
-_MOST_WORK = 2**27
-"""The limit on `n * p * max(p, 32)`, at which R and the replay both take about 0.15 s.
+Result = TypeVar("Result")
 
-Centring a value costs as much as multiplying it by a dozen others, whence the floor under `p`.
+_MOST_WORK = 2**27
+"""The limit on `n * p * max(p, 32)`, at which R and the replay both take about 0.2 s.
+
+Centring a value costs as much as its products with 32 columns, whence the floor under `p`.
 """
 
 _THREADED_WORK = 2**22
 """From here a replay takes milliseconds, which repays the hand-over to other threads."""
 
-_GROUP_ELEMENTS = 2**14
-"""Short columns are taken in groups, so that a call into NumPy has microseconds of work."""
+_FEW_PRODUCTS = 2**17
+"""Up to here, twice as many products in one call take less time than a call for each column."""
+
+_BLOCK_ELEMENTS = 2**15
+"""Doubles multiplied at a time: with their products, half a megabyte of the cache."""
 
 
 def can_replay(shape: tuple[int, int]) -> bool:
@@ -34,56 +39,76 @@ def _work(shape: tuple[int, ...]) -> int:
 
 
 def sample_covariances(x: Reals) -> Reals:
-    """R's `cov(x)`, in long doubles. R refines each mean once, and then rounds it to a double."""
-    count = len(x)
+    """R's `cov(x)`, in long doubles."""
+    count, width = x.shape
+    if x.size * width <= _FEW_PRODUCTS and long_double.IS_NATIVE:
+        centred = extended(x.T) - _refined_means(x)
+        return _quotients(centred.dot(centred.T), count - 1)
+    means = np.empty((width, 1))
+    for columns, found in _shared_out(lambda columns: _refined_means(x[:, columns]), x.shape):
+        means[columns] = found
 
-    def centre(columns: Reals) -> Extended:
-        values = extended(columns)
-        means = row_totals(values)[:, None] / count
-        means = means + row_totals(values - means)[:, None] / count
-        return values - extended(means.astype(REAL))
+    def products(columns: slice) -> list[Reals]:
+        sums = dict.fromkeys(range(width)[columns])
+        for block in blocks(x, extended(means)):
+            sums = {i: add_products(total, block[i:]) for i, total in sums.items()}
+        return [_quotients(total, count - 1) for total in sums.values()]
 
-    return _by_pairs(x, centre, lambda a, b: (inner_products(a, b) / (count - 1)).astype(REAL))
+    return _symmetric(products, x.shape)
+
+
+def _refined_means(x: Reals) -> Reals:
+    """A column of means. R corrects each by the mean deviation from it, and then rounds it."""
+    rough = totals(blocks(x))[:, None] / len(x)
+    return (rough + totals(blocks(x, rough))[:, None] / len(x)).astype(REAL)  # type: ignore[no-any-return]
+
+
+def _quotients(sums: Extended, divisor: int) -> Reals:
+    return (sums / divisor).astype(REAL)  # type: ignore[no-any-return]
 
 
 def covariances_of_exact_sums(sums: Reals, count: int) -> Reals:
     """R's `cov` where the sums of products have no rounding error, as with ranks."""
-    return (extended(sums) / (count - 1)).astype(REAL)  # type: ignore[no-any-return]
+    return _quotients(extended(sums), count - 1)
 
 
 def princomp_covariances(x: Reals) -> Reals:
     """Those with divisor `n`. R weights rows by `1 / n`, removes the bias, and puts it back."""
-    weight = 1 / len(x)
-
-    def centre(columns: Reals) -> Reals:
-        columns = np.ascontiguousarray(columns)
-        return np.sqrt(weight) * (columns - column_totals(weight * columns.T)[:, None])  # type: ignore[no-any-return]
-
-    # The reference `dsyrk` sums in doubles, in order.
-    cross = _by_pairs(x, centre, lambda a, b: 0 - np.subtract.reduce(a[:, None] * b, 2, initial=0))
-    squared_weights = column_totals(np.full((len(x), 1), weight * weight))
-    return cross / (1 - squared_weights) * (1 - weight)
-
-
-def _by_pairs(
-    x: Reals, centre: Callable[[Reals], Any], products: Callable[[Any, Any], Reals]
-) -> Reals:
-    """The symmetric matrix of `products` of the centred columns, which both get as rows."""
     count, width = x.shape
-    step = max(_GROUP_ELEMENTS // count, 1)
-    if step >= width:
-        columns = centre(x.T)
-        return products(columns, columns)
-    run = parallel_map if _work(x.shape) >= _THREADED_WORK else map
-    starts = range(0, width, step)
-    groups = list(run(lambda start: centre(x.T[start : start + step]), starts))
+    weight: float = 1 / count
+    step = _BLOCK_ELEMENTS // width
+    means = column_totals(weight * x)[:, None]
 
-    def strip(i: int) -> Reals:
-        return np.hstack([products(groups[i], later) for later in groups[i:]])
+    def products(columns: slice) -> list[Reals]:
+        """The reference `dsyrk` sums in doubles, in order."""
+        sums = {i: np.zeros(width - i) for i in range(width)[columns]}
+        for start in range(0, count, step):
+            block = np.subtract(x[start : start + step].T, means, order="C") * np.sqrt(weight)
+            for i, total in sums.items():
+                terms = block[i:] * block[i]
+                terms[:, 0] += total
+                total[:] = 0 - np.subtract.reduce(terms, axis=1, initial=0)
+        return list(sums.values())
 
-    out = np.empty((width, width))
-    with progress(width, " columns") as advance:
-        for start, values in zip(starts, run(strip, range(len(groups))), strict=True):
-            out[start : start + step, start:], out[start:, start : start + step] = values, values.T
-            advance(len(values))
+    squared_weights = float(column_totals(np.full((count, 1), weight * weight))[0])
+    return _symmetric(products, x.shape) / (1 - squared_weights) * (1 - weight)
+
+
+def _shared_out(
+    work: Callable[[slice], Result], shape: tuple[int, ...]
+) -> Iterator[tuple[slice, Result]]:
+    """Deal the columns out to threads in turn. Gives each share, with what `work` makes of it."""
+    # The emulation makes many short calls, in which threads would only pass the GIL around.
+    is_threaded = long_double.IS_NATIVE and _work(shape) >= _THREADED_WORK
+    workers = min(worker_count(), shape[1]) if is_threaded else 1
+    shares = [slice(first, None, workers) for first in range(workers)]
+    return zip(shares, (parallel_map if workers > 1 else map)(work, shares), strict=True)
+
+
+def _symmetric(products: Callable[[slice], list[Reals]], shape: tuple[int, ...]) -> Reals:
+    """The matrix whose columns, from the diagonal on, `products` gives."""
+    out = np.empty((shape[1], shape[1]))
+    for columns, found in _shared_out(products, shape):
+        for i, values in zip(range(len(out))[columns], found, strict=True):
+            out[i, i:] = out[i:, i] = values
     return out

@@ -4,7 +4,7 @@ NumPy has that type on x86 outside Windows. Elsewhere `Emulated` rounds pairs of
 64 bits. A more accurate sum would not do, since on repeated values R's roundings add up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -21,60 +21,86 @@ _EXPONENT_BITS = 0x7FF << 52
 _HEAD_BITS = -1 << 27
 """Keeps 26 bits of a double's 53, so that the product of two heads is exact."""
 
-_CHUNK = 2**14
-"""Terms emulated at a time: the dozen arrays that they need fit in a cache of 2 MB."""
+_BLOCK = 2**16
+"""Long doubles worked on at a time: 1 MB, which stays in the cache."""
+
+_EMULATED_BLOCK = 2**14
+"""Terms emulated at a time: the dozen arrays that they need take 1.5 MB."""
 
 
 def column_totals(x: Reals) -> Reals:
     """R's `colSums`. Without the native type, a sum that is not well within range is NaN."""
-    return _column_totals(x).astype(REAL)  # type: ignore[no-any-return]
+    return _column_quotients(x, 1)
 
 
 def column_means(x: Reals) -> Reals:
     """R's `colMeans`, with the same proviso."""
-    return (_column_totals(x) / len(x)).astype(REAL)  # type: ignore[no-any-return]
+    return _column_quotients(x, len(x))
 
 
-def _column_totals(x: Reals) -> Extended:
-    if not IS_NATIVE:
-        return row_totals(extended(x.T))
-    return 0 - np.subtract.reduce(x, axis=0, dtype=np.longdouble, initial=0)
+def _column_quotients(x: Reals, count: int) -> Reals:
+    if IS_NATIVE and x.size <= _BLOCK:
+        sums = 0 - np.subtract.reduce(x, axis=0, dtype=np.longdouble, initial=0)
+        return (sums / count).astype(REAL)  # type: ignore[no-any-return]
+    step = max(_BLOCK // max(len(x), 1), 128)  # All columns of tall data, or one block of wide.
+    groups = (x[:, start : start + step] for start in range(0, max(x.shape[1], 1), step))
+    return np.concatenate([(totals(blocks(group)) / count).astype(REAL) for group in groups])
 
 
 def extended(x: Reals) -> Extended:
     """The same values in the wider type."""
-    return (
-        x.astype(np.longdouble, order="C")
-        if IS_NATIVE
-        else Emulated(x, np.broadcast_to(0.0, x.shape))
-    )
-
-
-def row_totals(x: Extended) -> Extended:
-    """The sum of each row, term after term. NumPy may regroup additions, but not subtractions."""
     if IS_NATIVE:
-        return 0 - np.subtract.reduce(x, axis=1, initial=0)
-    count, length = x.head.shape
-    step = max(_CHUNK // max(length, 1), min(count, 16), 1)
-    totals = np.zeros((2, count))
-    for start in range(0, count, step):
-        rows = slice(start, start + step)
-        totals[:, rows] = _chain(_chunks(x[rows], min(step, count)))
-    return _rounded(*totals)
+        return x.astype(np.longdouble, order="C")
+    return Emulated(np.ascontiguousarray(x), np.zeros(x.shape))
 
 
-def inner_products(x: Extended, y: Extended) -> Extended:
-    """`x @ y.T`, each sum taken term after term."""
-    if IS_NATIVE:
-        return x.dot(y.T)
-    pairs = len(x.head) * len(y.head)
-    chunks = zip(_chunks(x[:, None], pairs), _chunks(y, pairs), strict=True)
-    return _rounded(*_chain(_product(*a, *b) for a, b in chunks))
+def blocks(x: Reals, shift: Extended = None) -> Iterator[Extended]:
+    """Runs of rows of `x`, transposed and widened, less the column of numbers `shift`."""
+    step = max((_BLOCK if IS_NATIVE else _EMULATED_BLOCK) // max(x.shape[1], 1), 1)
+    for start in range(0, len(x), step):
+        block = extended(x[start : start + step].T)
+        if shift is not None:
+            block -= shift
+        yield block
+
+
+def totals(blocks: Iterable[Extended]) -> Extended:
+    """The sum of each row, term after term through all the blocks, which are overwritten."""
+    sums: Extended = None
+    for block in blocks:
+        if not IS_NATIVE:
+            sums = _add_in_order(sums, block.head, block.tail)
+            continue
+        if sums is not None:
+            block[:, 0] += sums
+        # NumPy may regroup additions, but not subtractions.
+        sums = 0 - np.subtract.reduce(block, axis=1, initial=0)
+    return sums
+
+
+def add_products(sums: Extended, rows: Extended) -> Extended:
+    """`sums + rows @ rows[0]`, term after term, for rows of a shifted block. None stands for 0."""
+    if not IS_NATIVE:
+        first = rows[0]
+        high, low = rows.head * first.head, rows.head * first.tail
+        low += rows.tail * (first.head + first.tail)
+        rounder = _rounder((high + low).view(np.int64))
+        low += rounder
+        low -= rounder
+        return _add_in_order(sums, high, low)
+    if sums is None:
+        return rows.dot(rows[0])
+    # `dot` starts from zero, so its first term is made to be the sum so far, times 1.
+    factors, first = rows[0].copy(), rows[:, 0].copy()
+    factors[0], rows[:, 0] = 1, sums + first * first[0]
+    sums = rows.dot(factors)
+    rows[:, 0] = first
+    return sums
 
 
 @dataclass(frozen=True)
 class Emulated:
-    """Values `head + tail`. Arithmetic gives a head of 26 bits, and a tail with the other 38.
+    """Values `head + tail`. The operators give a head of 26 bits, and a tail with the other 38.
 
     Each result is found to 79 bits and then rounded, so that about one in 2**15 is rounded the
     wrong way. That is far below the last place of a sum, which has 11 bits to spare besides.
@@ -96,11 +122,11 @@ class Emulated:
         return self + Emulated(-other.head, -other.tail)
 
     def __truediv__(self, count: int) -> "Emulated":
-        quotient = _head(self.astype(REAL) / count)
+        total = _rounded(self.head, self.tail)
+        quotient = _head(total.head / count)
         high, low = count & -1 << 26, count % 2**26  # Their products with a head are exact.
-        return _rounded(
-            quotient, (self.head - quotient * high - quotient * low + self.tail) / count
-        )
+        remainder = total.head - quotient * high - quotient * low + total.tail
+        return _rounded(quotient, remainder / count)
 
     def astype(self, dtype: np.dtype[np.float64]) -> Reals:
         """The nearest doubles."""
@@ -132,48 +158,28 @@ def _rounded(high: Reals, low: Reals) -> Emulated:
     return Emulated(head, (tail + rounder) - rounder)
 
 
-def _chunks(x: Emulated, sums: int) -> Iterator[tuple[Reals, Reals]]:
-    step = max(_CHUNK // sums, 16)
-    for start in range(0, x.head.shape[-1], step):
-        part = x[..., start : start + step]
-        yield np.ascontiguousarray(part.head), part.tail
-
-
-def _product(a: Reals, a_tail: Reals, b: Reals, b_tail: Reals) -> tuple[Reals, Reals]:
-    """Rounded to 64 bits, and the same in either order, so that covariances are symmetric."""
-    high, low = a * b, a * b_tail
-    low += a_tail * b
-    low += a_tail * b_tail
-    rounder = _rounder((high + low).view(np.int64))
-    low += rounder
-    low -= rounder
-    return high, low
-
-
-def _chain(chunks: Iterator[tuple[Reals, Reals]]) -> tuple[Any, Any]:
-    """Sums of `high + low` along the last axis, rounded to 64 bits after every term.
+def _add_in_order(sums: Emulated | None, high: Reals, low: Reals) -> Emulated:
+    """`sums` plus the terms `high + low` along each row, rounded to 64 bits after every term.
 
     Each term is cut into a coarse part, on a grid where sums are exact, and a fine rest. The coarse
     sums show the size of each partial sum, and so its last place. One chain of doubles then takes
     three steps for each term: it adds the fine part, adds the rounder, and takes that away.
     """
-    total: Any = 0.0
-    rest: Any = 0.0
-    for high, low in chunks:
-        coarse = high + low
-        grid = 4 * (np.abs(coarse).sum(axis=-1) + np.abs(total))
-        start = (total + rest + grid) - grid
-        coarse += grid[..., None]
-        coarse -= grid[..., None]
-        steps = np.empty((*high.shape, 3))
-        np.subtract(coarse - high, low, out=steps[..., 0])
-        steps[..., 0, 0] -= (total - start) + rest
-        coarse[..., 0] += start
-        total = coarse.cumsum(axis=-1, out=coarse)[..., -1]
-        rounder = _rounder(coarse.view(np.int64))
-        # Within 2**-30 of a power of two, it takes the fine sums to tell on which side a sum is.
-        if not ((coarse.view(np.int64) + 2**22) & (2**52 - 2**23)).all():
-            rounder = _split(coarse, -steps[..., 0].cumsum(axis=-1))[2]
-        steps[..., 1], steps[..., 2] = -rounder, rounder
-        rest = np.subtract.reduce(steps.reshape(*total.shape, -1), axis=-1, initial=0)
-    return total, rest
+    head, tail = (0.0, 0.0) if sums is None else (sums.head, sums.tail)
+    coarse = high + low
+    grid = 4 * (np.abs(coarse).sum(axis=1) + np.abs(head))
+    start = (head + tail + grid) - grid
+    coarse += grid[:, None]
+    coarse -= grid[:, None]
+    negated_steps = np.empty((*high.shape, 3))
+    negated_fine = np.subtract(coarse - high, low, out=negated_steps[..., 0])
+    negated_fine[:, 0] -= (head - start) + tail
+    coarse[:, 0] += start
+    bits = coarse.cumsum(axis=1, out=coarse).view(np.int64)
+    rounder = _rounder(bits)
+    # Within 2**-30 of a power of two, it takes the fine sums to tell on which side a sum is.
+    if not ((bits + 2**22) & (2**52 - 2**23)).all():
+        rounder = _split(coarse, -negated_fine.cumsum(axis=1))[2]
+    negated_steps[..., 1], negated_steps[..., 2] = -rounder, rounder
+    fine = np.subtract.reduce(negated_steps.reshape(len(high), -1), axis=1, initial=0)
+    return Emulated(coarse[:, -1].copy(), fine)
