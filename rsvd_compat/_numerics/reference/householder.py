@@ -7,8 +7,7 @@ the reference BLAS sums in order with no fused multiply-add. NumPy's ufuncs can 
 """
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +23,19 @@ UNBLOCKED_COLUMNS = 128
 _TILE_ELEMENTS = 2**16
 # Handing work to threads costs about 0.2 ms, and an element about 2 ns.
 _THREADED_ELEMENTS = 2**18
+# Up to this many values NumPy makes one step, and up to _FEW a Python loop is quicker than NumPy.
+_NUMPY_BUFFER, _FEW = 8192, 64
 
 
 def replay_qr(a: Reals, from_right: bool) -> Reals:
     """`dgeqrf` of the tall `a` in place, or `dgelqf` of its transpose; gives `tau`."""
-    width = a.shape[1]
-    tau, signed_zeros = np.zeros(width), _has_negative_zero(a)
+    width, signed_zeros = a.shape[1], _has_negative_zero(a)
+    steps = (_reflect(a[j:, j:], from_right, signed_zeros) for j in range(width))
+    if a.size < _THREADED_ELEMENTS:
+        return np.fromiter(steps, float, width)
+    tau = np.zeros(width)
     with progress(width * (width + 1) // 2, " columns") as advance:
-        for j in range(width):
-            tau[j] = _reflect(a[j:, j:], from_right, signed_zeros)
+        for j, tau[j] in enumerate(steps):
             advance(width - j)
     return tau
 
@@ -41,14 +44,15 @@ def replay_bidiagonalisation(a: Reals) -> tuple[Reals, Reals, Reals, Reals]:
     """`dgebrd` of `a` in place; gives `d`, `e`, and `tau` for the left and for the right."""
     is_wide, signed_zeros = len(a) < a.shape[1], _has_negative_zero(a)
     tall = a.T if is_wide else a
-    size = tall.shape[1]
-    first, second = np.zeros((2, size))
-    for j in range(size):
+    rows, size = tall.shape
+    results = np.zeros((4, size))
+    d, e, first, second = results[0], results[1], results[2], results[3]
+    for j in range(min(size, rows - 1)):
         first[j] = _reflect(tall[j:, j:], is_wide, signed_zeros)
-        if j + 1 < size:
+        if j + 2 < size:
             second[j] = _reflect(tall[j:, j + 1 :].T, not is_wide, signed_zeros)
-    left, right = (second, first) if is_wide else (first, second)
-    return tall.diagonal().copy(), np.append(tall.diagonal(1), 0.0), left, right
+    d[:], e[:-1] = tall.diagonal(), tall.diagonal(1)
+    return (d, e, second, first) if is_wide else (d, e, first, second)
 
 
 def reflection(pivot: float, squares: float) -> tuple[float, float, float]:
@@ -58,7 +62,9 @@ def reflection(pivot: float, squares: float) -> tuple[float, float, float]:
     """
     if squares < SAFE_SUMS[0]:
         return pivot, 0.0, 1.0
-    small, large = sorted((abs(pivot), math.sqrt(squares)))
+    small, large = abs(pivot), math.sqrt(squares)
+    if small > large:
+        small, large = large, small
     ratio = small / large
     length = -math.copysign(large * math.sqrt(1 + ratio * ratio), pivot)
     return length, (length - pivot) / length, 1 / (pivot - length)
@@ -66,63 +72,98 @@ def reflection(pivot: float, squares: float) -> tuple[float, float, float]:
 
 def _has_negative_zero(a: Reals) -> bool:
     """-0.0 has the bits of the lowest integer. No sum makes one unless both its terms are."""
-    return bool(a.view(np.int64).min() == np.iinfo(np.int64).min)
+    return np.count_nonzero(a) < a.size and a.view(np.int64).min() == -(2**63)
 
 
 def _reflect(a: Reals, from_right: bool, signed_zeros: bool) -> float:
     """Reflect the first column onto its first entry, and leave `v` below that. Gives `tau`."""
-    column, v, unit = a[:, 0], a[1:, :1], 1.0
-    squares = _products(v, v).item()
-    if squares < SAFE_SUMS[0] and v.any():  # LAPACK rescales too, and as exactly.
-        unit = float(binary_scale(np.abs(column).max()))
-        column /= unit
-        squares = _products(v, v).item()
-    length, tau, factor = reflection(float(column[0]), squares)
-    column[0] = length * unit
-    if not tau:
-        return 0.0
-    v *= factor
-    others = a[:, 1:]
-    if signed_zeros:  # LAPACK leaves out the zeros that end `v`, and then columns of zeros.
-        v = v[: np.flatnonzero(v)[-1] + 1]
-        used = np.flatnonzero(others[: len(v) + 1].any(axis=0))
-        others = others[: len(v) + 1, : used.max(initial=-1) + 1]
-    apply = partial(_apply, v, -tau * v if from_right else v, tau, from_right, signed_zeros)
-    if others.size < _THREADED_ELEMENTS:
-        apply(others)
-    else:
-        shares = np.array_split(others, min(worker_count(), others.shape[1]), axis=1)
-        list(parallel_map(apply, shares))
+    tail, unit = a[1:, 0], 1.0
+    squares = _sum_of_squares(tail)
+    if squares < SAFE_SUMS[0] and tail.any():  # LAPACK rescales too, and as exactly.
+        unit = float(binary_scale(max(np.abs(tail).max(), abs(a[0, 0]) * SAFE_SUMS[0])))
+        tail /= unit
+        squares = _sum_of_squares(tail)
+    length, tau, factor = reflection(a.item(0) / unit, squares)
+    if tau:
+        tail *= factor
+        if a.shape[1] > 1:
+            a[0, 0] = 1.0
+            used = _without_last_zeros(a) if signed_zeros else a
+            _Reflection(used[:, :1], tau, from_right, signed_zeros).apply(used[:, 1:])
+        a[0, 0] = length * unit
     return tau
 
 
-def _apply(
-    v: Reals, update: Reals, tau: float, from_right: bool, signed_zeros: bool, a: Reals
-) -> None:
-    """Take `tau [1, v] [1, v]' a` from `a`. The side decides which factor gets `tau`."""
-    step = max(_TILE_ELEMENTS // len(v), 1)
-    for start in range(0, a.shape[1], step):
-        first, rest = a[0, start : start + step], a[1:, start : start + step]
-        w = _products(rest, v) + first
-        scaled = -tau * w
-        first += scaled
-        for rows in _runs(len(v)):
-            change = np.multiply(update[rows], w if from_right else scaled, order="F")
+def _sum_of_squares(values: Reals) -> float:
+    if len(values) > _FEW:
+        column, buffer = values[:, None], np.empty((min(len(values), _TILE_ELEMENTS), 1))
+        return -_negated_products(column, column, buffer).item()
+    total = 0.0  # The built-in `sum` would compensate for its rounding.
+    for value in values.tolist():
+        total += value * value
+    return total
+
+
+def _without_last_zeros(a: Reals) -> Reals:
+    """LAPACK leaves out the rows where `v` has ended in zeros, and then last columns of zeros."""
+    a = a[: np.flatnonzero(a[:, 0])[-1] + 1]
+    return a[:, : np.flatnonzero(a.any(axis=0))[-1] + 1]
+
+
+class _Reflection(NamedTuple):
+    """`I - tau v v'`, where `v` is one column that starts with 1."""
+
+    v: Reals
+    tau: float
+    from_right: bool
+    signed_zeros: bool
+
+    def apply(self, a: Reals) -> None:
+        if a.size < _NUMPY_BUFFER:
+            self._to_tile(a, np.empty_like(a))
+        elif a.size < _THREADED_ELEMENTS:
+            self._to_columns(a)
+        else:
+            shares = np.array_split(a, min(worker_count(), a.shape[1]), axis=1)
+            list(parallel_map(self._to_columns, shares))
+
+    def _to_columns(self, a: Reals) -> None:
+        step = max(_TILE_ELEMENTS // len(a), 1)
+        buffer = np.empty((min(len(a), _TILE_ELEMENTS), step), order="F")
+        usual = np.setbufsize(_FEW)  # Copying columns to NumPy's buffer would double the time.
+        try:
+            for start in range(0, a.shape[1], step):
+                tile = a[:, start : start + step]
+                self._to_tile(tile, buffer[:, : tile.shape[1]])
+        finally:
+            np.setbufsize(usual)
+
+    def _to_tile(self, a: Reals, buffer: Reals) -> None:
+        v, tau, from_right, signed_zeros = self
+        w = a[0] - _negated_products(a[1:], v[1:], buffer)  # The first row is added last.
+        if signed_zeros:
+            w += 0.0  # Its sum starts from +0.0.
+        for start in range(0, len(a), _TILE_ELEMENTS):
+            part, own = a[start : start + _TILE_ELEMENTS], v[start : start + _TILE_ELEMENTS]
+            # The side decides which factor is multiplied by `tau` first.
+            factors = (own * -tau, w) if from_right else (own, w * -tau)
+            change = np.multiply(*factors, buffer[: len(part)])
             if signed_zeros:  # `dger` skips these, and adding -0.0 changes nothing.
-                (change if from_right else change.T)[(v[rows, 0] if from_right else w) == 0] = -0.0
-            rest[rows] += change
+                skipped = (
+                    own == 0
+                    if from_right
+                    else (w == 0) & (np.arange(len(own)) + start > 0)[:, None]
+                )
+                np.copyto(change, -0.0, where=skipped)
+            part += change
 
 
-def _products(a: Reals, v: Reals) -> Reals:
-    """`a' v`, each sum taken term by term. NumPy adds in pairs, but it subtracts in order."""
-    negated: Reals = np.zeros(a.shape[1])
-    for rows in _runs(len(v)):
-        terms = np.multiply(a[rows], v[rows], order="F")
-        # Several columns come only if they fit one tile.
-        carried = negated[0] if rows.start else 0.0
-        negated = np.subtract.reduce(terms, axis=0, initial=carried)
-    return 0.0 - negated
-
-
-def _runs(count: int) -> Iterator[slice]:
-    return (slice(start, start + _TILE_ELEMENTS) for start in range(0, count, _TILE_ELEMENTS))
+def _negated_products(a: Reals, v: Reals, buffer: Reals) -> Reals:
+    """`-a' v`, each sum taken term by term. NumPy adds in pairs, but it subtracts in order."""
+    totals: Reals = np.subtract.reduce(
+        np.multiply(a[: len(buffer)], v[: len(buffer)], buffer[: len(a)]), initial=0.0
+    )
+    for start in range(len(buffer), len(a), len(buffer)):  # Only a lone column can be longer.
+        part, own = a[start : start + len(buffer)], v[start : start + len(buffer)]
+        totals = np.subtract.reduce(np.multiply(part, own, buffer[: len(part)]), initial=totals[0])
+    return totals

@@ -166,7 +166,7 @@ def solve_nudged(leaf: Leaf, factors: Reals, probe: Reals) -> Reals:
 
 
 def _identity(order: int) -> Reals:
-    return np.eye(order, order="F")
+    return np.eye(order).T
 
 
 def _rotate(side: str, direction: str, rotations: list[Rotation], a: Reals) -> None:

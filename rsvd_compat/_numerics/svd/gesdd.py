@@ -4,6 +4,8 @@ R's signs are whatever the reference's `gesdd` leaves. A vendor's may take other
 never called. With `replay`, a step has the reference's rounding as well as its reflections.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..arrays import EPS, Array, Reals
@@ -134,5 +136,6 @@ def _extended(vectors: Array, rows: int, count: int, dtype: np.dtype[np.generic]
     return out
 
 
+@lru_cache(16)
 def _below_diagonal(rows: int, columns: int) -> Array:
-    return np.arange(rows)[:, None] > np.arange(columns)
+    return np.tri(rows, columns, -1, bool)

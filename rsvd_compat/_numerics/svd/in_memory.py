@@ -25,6 +25,7 @@ _KEPT_ELEMENTS = 2**17
 def decompose_in_memory(
     source: Source, center: Statistic, scale: Statistic, vectors: bool, route: Route
 ) -> Decomposition:
+    """By `Route.REPLAY` or `Route.GESDD`."""
     local = source.gathered()
     count, width = local.shape
     if not (count and width):

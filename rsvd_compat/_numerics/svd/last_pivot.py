@@ -24,8 +24,8 @@ An error uniform within half a last place has variance (EPS / m)**2 / 12 for a m
 [1/2, 1). With Benford's density 1 / (m ln 2), the mean of 1 / m**2 is 1.5 / ln 2.
 """
 
-_MODEL_ERROR = 1.3
-"""The factor by which `error` was measured to be off, apart from chance."""
+_MODEL_ERROR = 1.2
+"""Room for a bias in `error`, which was at most 9% over seven families of data."""
 
 _STANDARD_DEVIATIONS = 4
 

@@ -143,13 +143,16 @@ class Assessed(Bidiagonalised):
 
         Bidiagonalisation is the Lanczos process (Golub and Kahan, 1965). Its vector j has a part
         V[j, i] of singular vector i, in proportion to the part V[0, i] that the start has. An error
-        E changes that by about E / gap, and the left vectors' part by E / d[i] besides.
+        E adds E V[0, k] / (d[i] - d[k]) to that for each other k, and turns left vector i by E /
+        d[i].
         """
         d, size = self.d / self.d[0], len(self.d)
         u, v = self.inner.left(size), self.inner.right(size)
         start = np.abs((u if len(self._a) < self._a.shape[1] else v)[0])
-        gaps = -np.diff(d, prepend=np.inf, append=-np.inf)
-        errors = 1 / (np.minimum(gaps[:-1], gaps[1:]) * start) + 1 / d
+        mixing = np.subtract.outer(d, d)
+        np.fill_diagonal(mixing, np.inf)
+        np.divide(start, mixing, out=mixing)
+        errors = np.sqrt(np.einsum("ik,ik->i", mixing, mixing)) / start + 1 / d
         # Between two given vectors lies only 1 / sqrt(size) of an error.
         errors = np.nan_to_num(errors, nan=np.inf).clip(max=1e100) * (self._error / size**0.5)
         if self._origin.last_pivot_limits:
