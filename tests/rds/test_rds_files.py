@@ -19,13 +19,13 @@ from rsvd_compat import (
     prcomp,
     predict,
     princomp,
+    read_rdata,
     read_rds,
     save_rds,
     summary,
     svd,
 )
 from rsvd_compat._model.missing import is_na
-from rsvd_compat._rds import read_rdata
 from rsvd_compat.testing import assert_matches_r
 
 # Written by r_reference/rds/write.R, under each R.
@@ -246,9 +246,7 @@ def test_long_call_prints_as_r_breaks_it(r):
 
 
 def truncated_fit():
-    fit = prcomp(ARRESTS, scale=True, rank=2)
-    fit.sdev, fit.totalvar = fit.sdev[:2], 4.0
-    return fit
+    return prcomp(ARRESTS, scale=True, rank=2, truncated=True)
 
 
 RESULTS = {
@@ -300,7 +298,8 @@ def test_our_fit_works_in_r(r, in_r, function, by_formula):
 def test_our_truncated_fit_works_in_r(r, in_r):
     fit = truncated_fit()
     assert_matches_r(predict(fit, ARRESTS), in_r("predict(fit, data)", fit, data=ARRESTS))
-    assert in_r("list(class(fit), fit$totalvar)", fit) == [["irlba_prcomp", "prcomp"], 4]
+    classes, total = in_r("list(class(fit), fit$totalvar)", fit)
+    assert (classes, total) == (["irlba_prcomp", "prcomp"], pytest.approx(4, rel=1e-12))
 
 
 def test_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

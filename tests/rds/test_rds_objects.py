@@ -15,10 +15,19 @@ import pytest
 import scipy.sparse
 from scipy.spatial.distance import squareform
 
-from rsvd_compat import RError, datasets, prcomp, predict, read_rds, save_rds, summary
+from rsvd_compat import (
+    RError,
+    RPlaceholder,
+    datasets,
+    prcomp,
+    predict,
+    read_rdata,
+    read_rds,
+    save_rds,
+    summary,
+)
 from rsvd_compat._model.formula import Omitted
 from rsvd_compat._model.missing import is_na
-from rsvd_compat._rds import RPlaceholder, read_rdata
 from rsvd_compat.testing import assert_matches_r
 
 FOLDER = Path(__file__).parents[2] / "r_reference" / "rds" / "objects"
@@ -204,3 +213,12 @@ def test_irlba_fit_predicts(name):
 def test_fit_to_a_sparse_matrix_has_its_names():
     assert_matches_r(prcomp(saved()["dgC"], rank=2), prcomp(saved()["dge"], rank=2))
     assert prcomp(saved()["dgC"]).x.rownames == ["a", "b", "c"]
+
+
+def test_irlba_fit_that_lost_its_scale_says_so():
+    from_r = read_rdata(FOLDER / "irlba.RData")
+    fit = from_r["fits"]["scaled"]
+    with pytest.raises(RError, match="'scale' is TRUE"):
+        predict(fit, ARRESTS)
+    fit.scale = ARRESTS.std()
+    assert_matches_r(predict(fit, ARRESTS), from_r["predicted"]["scaled"])
