@@ -143,7 +143,7 @@ def _choose_notation(x: NDArray[np.float64], digits: int) -> tuple[int, str]:
     """The width and the format code for finite values: fixed, unless scientific is narrower."""
     x = _deciding_values(x, digits)
     size = np.abs(x)
-    exponent, significant = _decimal_digits(size, digits)
+    exponent, significant = decimal_digits(size, digits)
     negative = x < 0
 
     decimals = max(0, int((significant - exponent).max()) - 1)
@@ -166,7 +166,7 @@ def _deciding_values(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]
     if x.size <= _SAMPLE:
         return x
     sample = np.abs(x[:_SAMPLE])
-    in_full = sample[(_decimal_digits(sample, digits)[1] == digits) & (sample > 0)]
+    in_full = sample[(decimal_digits(sample, digits)[1] == digits) & (sample > 0)]
     if not in_full.size:
         return np.unique(x)
     # No value needs more decimals than a smaller one that uses every digit, so of the larger
@@ -174,7 +174,7 @@ def _deciding_values(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]
     return np.concatenate([x[np.abs(x) <= in_full.min()], [x.min(), x.max()]])
 
 
-def _decimal_digits(
+def decimal_digits(
     size: NDArray[np.float64], digits: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each value's power of ten once rounded to `digits`, and how many of the digits it needs."""

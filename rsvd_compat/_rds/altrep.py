@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .._model.missing import is_na
-from .._model.numbers import _decimal_digits
+from .._model.numbers import decimal_digits
 from .value import NA_INTEGER, RValue
 
 _SEQUENCES = {"compact_intseq": ("integer", np.int32), "compact_realseq": ("double", np.float64)}
@@ -34,7 +34,7 @@ def _as_character(numbers: RValue, options: RValue) -> list[str | None]:
         return [None if number == NA_INTEGER else str(number) for number in numbers.data.tolist()]
     scipen, (point,) = int(options.data[0]), options.attribute("OutDec") or ["."]
     doubles = numbers.data
-    digits = _decimal_digits(np.abs(np.where(np.isfinite(doubles), doubles, 0)), _DIGITS)[1]
+    digits = decimal_digits(np.abs(np.where(np.isfinite(doubles), doubles, 0)), _DIGITS)[1]
     return [
         None if missing else _written(number, count, scipen).replace(".", point)
         for number, count, missing in zip(doubles.tolist(), digits, is_na(doubles), strict=True)
