@@ -42,7 +42,7 @@ def layer(module):
 
 
 def test_imports_point_down_the_layers():
-    assert "_numerics.svd.routes" in GRAPH["_functions.svd"]
+    assert "_plots.scree" in GRAPH["_functions.helpers.fits"]
     assert [
         (name, used) for name in GRAPH for used in GRAPH[name] if layer(used) > layer(name)
     ] == []

@@ -37,7 +37,7 @@ def formula_calls(df: pd.DataFrame) -> None:
 
 def choices(df: pd.DataFrame) -> None:
     cor(df, method="pearson")
-    cor(df, method="pearsn")  # type: ignore[call-overload]
+    cor(df, method="pearsn")  # type: ignore[arg-type]
 
 
 def results(fit: Prcomp) -> None:
