@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ._asking.fixture import RFixture as RFixture
+    from ._asking.live import run_r as run_r
     from ._compare import Comparison as Comparison
     from ._compare import assert_matches_r as assert_matches_r
     from ._compare import compare as compare
-    from ._fixture import RFixture as RFixture
-    from ._live import run_r as run_r
     from ._signs import align_signs as align_signs
 else:
     # Loaded on first use, because pytest imports this package to reach the plugin.
     _HOMES = {
         "Comparison": "_compare",
-        "RFixture": "_fixture",
+        "RFixture": "_asking.fixture",
         "align_signs": "_signs",
         "assert_matches_r": "_compare",
         "compare": "_compare",
-        "run_r": "_live",
+        "run_r": "_asking.live",
     }
     __all__ = list(_HOMES)
 

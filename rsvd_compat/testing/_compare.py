@@ -1,19 +1,19 @@
 """Saying whether a result matches R's, and if not, why."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
-from ._causes import diagnose
-from ._findings import Findings, components
-from ._operands import operands
-from ._walk import differences
-
-Signs = Literal["exact", "ignore"]
-
-# Fields that agree are left out of a report that would be longer than this.
-_MOST_LINES = 30
+from .._model.errors import RError
+from ._diagnosis.causes import diagnose
+from ._diagnosis.fragile_signs import fragile_signs
+from ._report import report, rounding_causes, sign_causes, unchecked
+from ._verdict.files import operands
+from ._verdict.forms import Frame, Operand, Record, Table
+from ._verdict.options import DEFAULT_RTOL, Names, Options, Signs
+from ._verdict.walk import differences
+from ._verdict.words import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,17 @@ class Comparison:
     ok : bool
         Whether the two sides agree.
     flipped : list of int
-        The components whose sign, or complex phase, is not R's, counting from 0.
+        The components or columns whose sign, or complex phase, is not R's, counting from 0.
     causes : list of str
         The usual mistakes that were recognised.
+    unchecked : list of str
+        What the verdict does not cover, as in the report's first line.
     """
 
     ok: bool
     flipped: list[int]
     causes: list[str]
+    unchecked: list[str]
     _report: str = field(repr=False)
 
     def __bool__(self) -> bool:
@@ -43,7 +46,15 @@ class Comparison:
 
 
 def compare(
-    actual: object, expected: object, *, rtol: float = 1e-9, signs: Signs = "exact"
+    actual: object,
+    expected: object,
+    *,
+    rtol: float = DEFAULT_RTOL,
+    atol: float = 0,
+    decimals: int | None = None,
+    signs: Signs = "exact",
+    key: Names = None,
+    only: Names = None,
 ) -> Comparison:
     """Compare a result with R's, and name the likely causes of any difference.
 
@@ -52,18 +63,33 @@ def compare(
     actual : object
         A result of this package, an array, a data frame, a dict of R's fields, NumPy's or SciPy's
         `(u, s, vh)`, or a fitted scikit-learn `PCA`, alone or in a pipeline after a
-        `StandardScaler`.
+        `StandardScaler`. Or the path of a `.csv`, `.tsv`, `.txt`, `.rds` or `.RData` file.
     expected : object
-        R's value, from the `r` fixture or `run_r`, or the path of an `.rds` file.
+        R's value, from the `r` fixture or `run_r`, or the path of such a file.
     rtol : float
-        A value may be off by `rtol` of itself plus `rtol / 100` of the largest one. A unit vector
-        may be off by `rtol`, and by more when its singular value is close to another.
-    signs : {"exact", "ignore"}
-        With "ignore" a component may be flipped, in all of its matrices together.
+        The error allowed in a value, as a share of R's. Values that come from cancellation, such
+        as scores and residuals, get a little more. Integers, text and factor levels are exact.
+    atol : float
+        An absolute error that is allowed in every number, on top of that.
+    decimals : int, optional
+        Says that R's side was rounded, to at least so many decimals. Each rounded column may be off
+        by half a unit in the last decimal that it shows.
+    signs : {"exact", "ignore"} or list
+        With "ignore" any column or component may be flipped, in all of its matrices together. A
+        list frees only the ones in it, by name or by position from 0.
+    key : str or list of str, optional
+        The columns by which rows are matched, in any order. "row.names" means the row labels.
+    only : str or list of str, optional
+        The fields, columns, or objects in an `.RData` file to compare. "a$b" is field b of a.
 
     Returns
     -------
     Comparison
+
+    Raises
+    ------
+    ValueError
+        If a file is malformed, or `key`, `only` or `signs` names something that is not there.
 
     Examples
     --------
@@ -76,39 +102,41 @@ def compare(
     >>> compare(port, right, signs="ignore").ok
     True
     """
-    if signs not in ("exact", "ignore"):
-        raise ValueError(f"signs must be 'exact' or 'ignore', not {signs!r}")
-    if not 0 <= rtol < 1:
-        raise ValueError(f"rtol must be at least 0 and less than 1, not {rtol!r}")
-    ours, theirs = operands(actual, expected)
+    options = Options.checked(rtol, atol, decimals, signs, key, only)
+    ours, theirs = operands(actual, expected, options.only)
+    _require_names(options, ours, theirs)
     # A wrong result may hold anything, and NaN and Inf are looked for where they matter.
     with np.errstate(all="ignore"):
-        found = differences(ours, theirs, rtol)
+        found = differences(ours, theirs, options)
+        if options.key and not found.used_key:
+            raise RError(
+                f"key {quoted(options.key)} is not in both tables: ours has {_names(ours)}, "
+                f"and R's has {_names(theirs)}"
+            )
         diagnosis = diagnose(ours, theirs, found)
-    flipped = sorted((diagnosis.remaining or found).flipped)
-    ok = found.compared > 0 and not found.failures and not (flipped and signs == "exact")
-    causes, notes = list(diagnosis.causes), list(found.notes)
-    if flipped and signs == "exact":
-        causes.append(f"flipped {components(flipped)}: see align_signs, or pass signs='ignore'")
-    elif flipped:
-        notes.append(f"signs ignored: flipped {components(flipped)}")
-    if found.flipped:
-        notes.append("errors are measured with the flipped components turned back")
-    lines = [f"{'Matches' if ok else 'Differs from'} R (rtol {rtol:g})", *_field_lines(found)]
-    if not (found.compared or found.failures):
-        lines.append("Nothing was compared.")
-    lines += [f"Cause: {cause}" for cause in causes]
-    if causes and diagnosis.remaining:
-        left = ", ".join(dict.fromkeys(item.field for item in diagnosis.remaining.failures))
-        lines.append(f"That does not explain: {left}" if left else "Nothing else differs.")
-    elif causes:
-        lines.append("That may hide other differences: mend it and compare again.")
-    lines += [f"Note: {note}" for note in notes]
-    return Comparison(ok, flipped, causes, "\n".join(lines))
+        last = diagnosis.remaining or found
+        fits = [side for side in (theirs, ours) if isinstance(side, Record)]
+        fragile = fragile_signs(*fits) if last.wrongly_flipped else set()
+    ok = found.compared > 0 and not found.failures and not found.wrongly_flipped
+    causes = [
+        *dict.fromkeys([*found.causes, *diagnosis.causes, *last.causes]),
+        *rounding_causes(last),
+        *sign_causes(last.wrongly_flipped, fragile, not isinstance(theirs, Frame)),
+    ]
+    text = report(ok, found, causes, diagnosis.remaining)
+    return Comparison(ok, sorted(last.flipped), causes, unchecked(found), text)
 
 
 def assert_matches_r(
-    actual: object, expected: object, *, rtol: float = 1e-9, signs: Signs = "exact"
+    actual: object,
+    expected: object,
+    *,
+    rtol: float = DEFAULT_RTOL,
+    atol: float = 0,
+    decimals: int | None = None,
+    signs: Signs = "exact",
+    key: Names = None,
+    only: Names = None,
 ) -> None:
     """Raise AssertionError, with the report of `compare`, unless `actual` matches `expected`.
 
@@ -123,17 +151,29 @@ def assert_matches_r(
       value  DIFFERS  largest error 0.5 at [1]: 2.5, R has 2.0 (1 of 2 differ)
     """
     __tracebackhide__ = True
-    comparison = compare(actual, expected, rtol=rtol, signs=signs)
+    comparison = compare(
+        actual, expected, rtol=rtol, atol=atol, decimals=decimals, signs=signs, key=key, only=only
+    )
     if not comparison.ok:
         raise AssertionError(str(comparison))
 
 
-def _field_lines(found: Findings) -> list[str]:
-    shown = found.items if len(found.items) <= _MOST_LINES else found.failures[:_MOST_LINES]
-    width = max((len(item.field) for item in shown), default=0)
-    lines = [
-        f"  {item.field:{width}}  {'ok' if item.ok else 'DIFFERS':7}  {item.text}" for item in shown
-    ]
-    if hidden := len(found.items) - len(shown):
-        lines.append(f"  and {hidden} more, of which {len(found.failures) - len(shown)} differ")
-    return lines
+def _require_names(options: Options, ours: Operand, theirs: Operand) -> None:
+    for name in options.free_signs:
+        if isinstance(name, str) and not any(name in _column_names(s) for s in (ours, theirs)):
+            raise RError(f"signs names {name!r}, and R's has {_names(theirs)}")
+
+
+def _column_names(side: Operand) -> Iterator[str]:
+    if isinstance(side, Record):
+        for name, part in side.fields.items():
+            yield name
+            yield from _column_names(part)
+    elif isinstance(side, Frame):
+        yield from side.names or ()
+    elif isinstance(side, Table) and side.values.ndim == 2:
+        yield from side.dimnames[1] or ()
+
+
+def _names(side: Operand) -> str:
+    return listed(list(dict.fromkeys(_column_names(side)))) or "no named columns"

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from .._model.errors import RError
 from .._model.rlist import RList
-from ._angles import cosines, phases
-from ._layout import layout_of
-from ._operands import Operand, Record, Table, operands
+from ._verdict.angles import cosines, phases
+from ._verdict.files import operands
+from ._verdict.forms import Operand, Record, Table, as_table
+from ._verdict.layout import layout_of
 
 Result = TypeVar("Result")
 
@@ -27,7 +28,7 @@ def align_signs(result: Result, reference: object) -> Result:
     result : object
         Anything that `compare` takes as `actual` and that has components.
     reference : object
-        Another such result, the path of an `.rds` file, or just a matrix of loadings or scores,
+        Another such result, the path of a file, or just a matrix of loadings or scores,
         such as a published table. It may be rounded, and may have only the first components; the
         others keep their signs. If both sides name their rows, those are matched by name.
 
@@ -62,7 +63,8 @@ def _matrices(value: Operand) -> dict[str, Table]:
     """The matrices that hold components, loadings first. A bare matrix has the name ''."""
     if isinstance(value, Record) and (layout := layout_of(value)):
         return {name: table for name in layout.matrices if (table := value.table(name))}
-    return {"": value} if isinstance(value, Table) and value.is_numeric else {}
+    table = as_table(value)
+    return {"": table} if table and table.is_numeric else {}
 
 
 def _common_part(ours: Table, theirs: Table) -> tuple[NDArray[Any], NDArray[Any]] | None:

@@ -159,7 +159,8 @@ def test_call_is_not_compared(twins):
 def test_values_are_held_to_the_promise(part, ok):
     d = np.array([1, 1e-2, 1e-6])
     off = d + part * (1e-10 * d + 1e-12) * [0, 0, 1]
-    assert compare({"d": off, "v": np.eye(3)}, {"d": d, "v": np.eye(3)}, rtol=1e-10).ok is ok
+    v = scipy.linalg.helmert(3, full=True).T
+    assert compare({"d": off, "v": v}, {"d": d, "v": v}, rtol=1e-10).ok is ok
 
 
 @pytest.mark.parametrize(
@@ -287,7 +288,7 @@ def test_library_with_fewer_components_is_judged_by_the_whole_spectrum(r):
     pca.components_[1] = [0, 0.6, 0.8, 0]
     comparison = compare(pca, r("prcomp(x)", x=CROSS), signs="ignore")
     assert comparison.ok
-    assert "not compared: rotation past the first 2 of 4" in str(comparison)
+    assert "rotation past the first 2 of 4" in str(comparison).splitlines()[0]
 
 
 def test_repeated_eigenvector_is_not_a_subspace(twins):

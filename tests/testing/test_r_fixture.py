@@ -13,9 +13,10 @@ import pytest
 from rsvd_compat import NA, Prcomp, RError, RWarning
 from rsvd_compat._rds.serialization import serialize
 from rsvd_compat._rds.to_r import to_r
-from rsvd_compat.testing import _live, run_r
-from rsvd_compat.testing._call import Answer
-from rsvd_compat.testing._fingerprint import fingerprint, same_input
+from rsvd_compat.testing import run_r
+from rsvd_compat.testing._asking import live
+from rsvd_compat.testing._asking.call import Answer
+from rsvd_compat.testing._asking.fingerprint import change_in, fingerprint
 
 pytest_plugins = ["pytester"]
 
@@ -56,14 +57,16 @@ def test_missing_r_says_what_to_install(monkeypatch, failure):
     def fail(name):
         raise failure
 
-    monkeypatch.setattr(_live, "import_module", fail)
-    monkeypatch.setattr(_live, "_driver", _live._driver.__wrapped__)
-    with pytest.raises(RuntimeError, match=rf"{failure}.*Install R.*pip install .* rpy2"):
+    monkeypatch.setattr(live, "import_module", fail)
+    monkeypatch.setattr(live, "find_spec", lambda name: True)
+    monkeypatch.setattr(live, "_default_driver", live._default_driver.__wrapped__)
+    monkeypatch.setattr(live, "_chosen", [])
+    with pytest.raises(RuntimeError, match=rf"{failure}.*Install R.*--rscript=Rscript"):
         run_r("1")
 
 
 def same(new, old):
-    return same_input(fingerprint(to_r(new)), fingerprint(to_r(old)))
+    return change_in(fingerprint(to_r(new)), fingerprint(to_r(old))) is None
 
 
 def matrix(shape):
@@ -145,7 +148,7 @@ def project(pytester, monkeypatch):
         def run(self, *arguments):
             with monkeypatch.context() as patch:
                 asks = {"--r=record", "--r=live"}.intersection(arguments)
-                patch.setattr(_live, "ask_r", echo if asks else None)
+                patch.setattr(live, "ask_r", echo if asks else None)
                 return pytester.runpytest("-p", "no:cacheprovider", *arguments)
 
         def text(self):
@@ -176,7 +179,10 @@ def test_missing_recording_fails_and_live_makes_none(project):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [("5.0", "5.000001", "input 'x' has changed"), ("# two", "# 2", "does not hold this R code")],
+    [
+        ("5.0", "5.000001", ["*stale: input 'x' has changed: value 1 is 5.000001, and was 5.0"]),
+        ("# two", "# 2", ["*stale: it does not hold this R code", "*-x # two", "*+x # 2"]),
+    ],
     ids=["input", "code"],
 )
 def test_stale_recording_fails(project, old, new, words):
@@ -184,7 +190,74 @@ def test_stale_recording_fails(project, old, new, words):
     project.write(MODULE.replace(old, new))
     result = project.run()
     result.assert_outcomes(passed=2, failed=1)
-    result.stdout.fnmatch_lines([f"*stale: *{words}*", "*pytest --r=record test_port.py"])
+    result.stdout.fnmatch_lines([*words, "*pytest --r=record test_port.py"])
+
+
+@pytest.mark.parametrize(
+    ("new", "words"),
+    [
+        ({"a": [1.0, 2.5], "b": ["u", "v"]}, "in 'a', value 2 is 2.5, and was 2.0"),
+        ({"a": [1.0, 2.0], "b": ["u", "w"]}, "in 'b', value 2 is 'w', and was 'v'"),
+        ({"a": [1, 2], "b": ["u", "v"]}, "in 'a', it is integer, and was double"),
+        ({"a": [1.0], "b": ["u", "v"]}, "in 'a', it has 1 numbers, and had 2"),
+        ({"a": [1.0, 2.0], "c": ["u", "v"]}, "in attribute 'names', value 2 is 'c', and was 'b'"),
+    ],
+    ids=["double", "text", "type", "length", "name"],
+)
+def test_change_in_an_input_is_located(new, words):
+    old = {"a": [1.0, 2.0], "b": ["u", "v"]}
+    assert change_in(fingerprint(to_r(new)), fingerprint(to_r(old))) == words
+
+
+SOURCING = """
+import pytest
+
+@pytest.fixture(scope="module")
+def script(r):
+    r.source("analysis.R", x=1.0)
+
+def test_one(r, script):
+    assert r("x # one", x=2.0) == 2.0
+
+def test_two(r, script):
+    assert r("x # two", x=3.0) == 3.0
+
+def test_without(r):
+    assert r("x", x=4.0) == 4.0
+"""
+
+
+def test_changed_script_makes_stale_the_calls_that_follow_it(project):
+    script = project.file.parents[1] / "analysis.R"
+    script.write_text("a <- 1\nx\n")
+    project.write(SOURCING)
+    project.run("--r=record")
+    for name in "two", "without":
+        project.run("-k", name).assert_outcomes(passed=1)
+    script.write_bytes(b"\xef\xbb\xbfa <- 1\r\nx\r\n")
+    project.run().assert_outcomes(passed=3)
+
+    script.write_text("a <- 2\nx\n")
+    result = project.run()
+    result.assert_outcomes(passed=1, errors=2)
+    result.stdout.fnmatch_lines(["*stale: analysis.R has changed", "*-a <- 1", "*+a <- 2"])
+    project.run("--r=record", "-k", "one")
+    result = project.run()
+    result.assert_outcomes(passed=2, failed=1)
+    result.stdout.fnmatch_lines(["*stale: analysis.R has changed", "*R code: x # two"])
+
+
+def test_later_calls_see_what_a_script_defined(r, tmp_path):
+    (tmp_path / "a.R").write_text("k <- 2 * given\ntimes <- function(x) k * x")
+    (tmp_path / "b.R").write_text("fit <- lm(mpg ~ wt, mtcars)\nk <- 0\ntimes(5)")
+    assert r.source(tmp_path / "a.R", given=3.0).type == "closure"
+    assert r.source(tmp_path / "b.R") == 30
+    assert r("k <- 1; c(times(x), fit$rank)", x=2.0).tolist() == [12, 2]
+    assert r("k") == 0
+
+
+def test_script_is_forgotten_after_its_test(r):
+    assert r("exists('times')") is False
 
 
 def test_only_a_whole_module_drops_dead_entries(project):
@@ -266,4 +339,5 @@ def test_plugin_imports_nothing_in_a_project_that_does_not_use_it(tmp_path, monk
 def test_recording_and_files_of_the_first_release_still_open(pytester):
     kept = Path(__file__).parents[2] / "r_reference" / "format-1"
     shutil.copytree(kept, pytester.path, dirs_exist_ok=True)
-    pytester.runpytest("-p", "no:cacheprovider").assert_outcomes(passed=6)
+    # That project does not make warnings errors, as this suite does.
+    pytester.runpytest("-p", "no:cacheprovider", "-W", "default").assert_outcomes(passed=6)

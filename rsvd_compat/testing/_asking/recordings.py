@@ -1,5 +1,7 @@
 """R's recorded answers: one file of xz-compressed JSON for each test module."""
 
+import difflib
+import hashlib
 import json
 import lzma
 from collections.abc import Collection, Iterable
@@ -8,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from .._rds.files import write_whole
-from ._call import Answer, Question
-from ._fingerprint import fingerprint, same_input
+from ..._rds.files import write_whole
+from .call import Answer, Question
+from .fingerprint import Fingerprint, change_in, fingerprint
 
 FORMAT = 1
 
@@ -36,15 +38,19 @@ class Recordings:
         asked = _entry(question)
         own = self._stored.get(test, [])
         # Other tests' calls come last: a shared fixture asks in whichever test runs first.
-        for entry in _same_code(asked, chain(own[position:], own, *self._stored.values())):
-            if not _changed_inputs(asked, entry):
+        everything = list(chain(own[position:], own, *self._stored.values()))
+        for entry in _same_code(asked, everything):
+            if not _changes(asked, entry):
                 answer = entry["answer"]
                 return Answer(**{**answer, "value": bytes.fromhex(answer["value"])})
+        if question.script:
+            own = [entry for entry in everything if entry.get("script") == question.script]
         for entry in _same_code(asked, own[position:] + own):
-            changed = ", ".join(map(repr, _changed_inputs(asked, entry)))
-            raise RecordingError(f"the recording is stale: input {changed} has changed")
+            raise RecordingError(f"the recording is stale: {'; '.join(_changes(asked, entry))}")
         if own:
-            raise RecordingError("the recording is stale: it does not hold this R code")
+            what = "it does not hold this R code"
+            what = f"{question.script} has changed" if question.script else what
+            raise RecordingError(f"the recording is stale: {what}\n{_code_changes(asked, own)}")
         raise RecordingError(f"this test has no recording in {self.path}")
 
     def record(self, test: str, question: Question, answer: Answer) -> None:
@@ -90,18 +96,58 @@ class Recordings:
 
 
 def _entry(question: Question) -> Entry:
-    inputs = {name: fingerprint(value) for name, value in question.inputs.items()}
-    return {"code": question.code, "printed": question.printed, "inputs": inputs}
+    entry: Entry = {"code": question.code, "printed": question.printed, "inputs": _inputs(question)}
+    if question.script:
+        entry["script"] = question.script
+    if question.after:
+        entry["after"] = [
+            {
+                "script": script.script,
+                "sha256": hashlib.sha256(script.code.encode()).hexdigest(),
+                "inputs": _inputs(script),
+            }
+            for script in question.after
+        ]
+    return entry
+
+
+def _inputs(question: Question) -> dict[str, Fingerprint]:
+    return {name: fingerprint(value) for name, value in question.inputs.items()}
 
 
 def _same_code(asked: Entry, entries: Iterable[Entry]) -> Iterable[Entry]:
     return (e for e in entries if e["code"] == asked["code"] and e["printed"] == asked["printed"])
 
 
-def _changed_inputs(asked: Entry, recorded: Entry) -> list[str]:
+def _changes(asked: Entry, recorded: Entry) -> list[str]:
+    """What has changed, apart from the code."""
     new, old = asked["inputs"], recorded["inputs"]
-    return [
-        name
-        for name in sorted({*new, *old})
-        if name not in new or name not in old or not same_input(new[name], old[name])
+    changes = [f"input {name!r} is new" for name in new if name not in old]
+    changes += [f"input {name!r} is no longer given" for name in old if name not in new]
+    changes += [
+        f"input {name!r} has changed: {change}"
+        for name in new
+        if name in old and (change := change_in(new[name], old[name]))
     ]
+    now, then = asked.get("after", []), recorded.get("after", [])
+    if len(now) != len(then):
+        return [
+            *changes,
+            f"the call follows {len(now)} script(s), and was recorded after {len(then)}",
+        ]
+    for script, earlier in zip(now, then, strict=True):
+        if script["sha256"] != earlier["sha256"]:
+            changes.append(f"{script['script']} has changed")
+        changes += [f"for {script['script']}, {change}" for change in _changes(script, earlier)]
+    return changes
+
+
+def _code_changes(asked: Entry, entries: list[Entry]) -> str:
+    """A diff from the recorded code that is most like the code asked for."""
+    code = asked["code"]
+    nearest = max(
+        (entry["code"] for entry in entries),
+        key=lambda recorded: difflib.SequenceMatcher(None, recorded, code).quick_ratio(),
+    )
+    lines = nearest.splitlines(), code.splitlines()
+    return "\n".join(difflib.unified_diff(*lines, "recorded", "now", lineterm=""))

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._angles import tamed
-from ._findings import largest
-from ._operands import Record, Table
+from .._verdict.angles import largest, rescaled
+from .._verdict.forms import Record, Table
 
 # The one field of a plain vector or matrix.
 WHOLE = "value"
@@ -56,7 +55,7 @@ class Case:
         """Which of our columns is a multiple of which of R's."""
         if len(ours) != len(theirs) or max(ours.shape[1], theirs.shape[1]) > _MOST_COLUMNS:
             return np.zeros((0, 0), dtype=bool)
-        ours, theirs = tamed(ours), tamed(theirs)
+        ours, theirs = rescaled(ours), rescaled(theirs)
         lengths = np.outer(np.linalg.norm(ours, axis=0), np.linalg.norm(theirs, axis=0))
         slack = max(1e-12, 10 * self.closeness**2)
         found: NDArray[np.bool_] = np.abs(ours.conj().T @ theirs) > (1 - slack) * lengths

@@ -11,13 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from ._angles import PARALLEL, cosines
-from ._case import WHOLE, Case
-from ._findings import Findings, largest, listed
-from ._layout import in_step, layout_of
-from ._operands import Operand, Record, Table
-from ._standardising import forgotten_by_r, plain_standardising, standardising_mistakes
-from ._walk import differences
+from .._verdict.angles import PARALLEL, cosines, largest
+from .._verdict.findings import Findings
+from .._verdict.forms import Frame, Operand, Record, Table, as_table
+from .._verdict.layout import in_step, layout_of
+from .._verdict.walk import differences
+from .._verdict.words import listed
+from .case import WHOLE, Case
+from .standardising import forgotten_by_r, plain_standardising, standardising_mistakes
+
+# The usual mistakes change whole columns. A few wrong values among so many are not searched.
+_LARGE, _FEW = 10**6, 0.01
 
 
 @dataclass
@@ -29,20 +33,27 @@ class Diagnosis:
 
 
 def diagnose(actual: Operand, expected: Operand, found: Findings) -> Diagnosis:
-    """Look for the causes of the failures in `found`."""
-    if isinstance(actual, Table) and isinstance(expected, Table):
-        actual, expected = Record({WHOLE: actual}), Record({WHOLE: expected})
-    if not (found.failures and isinstance(actual, Record) and isinstance(expected, Record)):
+    """Look for the causes of the failures that `found` leaves unexplained."""
+    options, failing = found.options, set(found.unexplained)
+    if not failing or (found.compared > _LARGE and 0 < found.wrong < _FEW * found.compared):
         return Diagnosis([], found)
-    failing = {item.field for item in found.failures}
-    case = Case(actual, expected, failing, closeness=min(max(found.rtol, 1e-7), 1e-2))
+    if not (isinstance(actual, Record) and isinstance(expected, Record)):
+        if found.causes or options.key or options.only:
+            return Diagnosis([], found)
+        if (ours := as_table(actual)) and (theirs := as_table(expected)):
+            actual, expected, failing = Record({WHOLE: ours}), Record({WHOLE: theirs}), {WHOLE}
+        elif isinstance(actual, Frame) and isinstance(expected, Frame):
+            actual, expected = actual.record(), expected.record()
+    if not (isinstance(actual, Record) and isinstance(expected, Record)):
+        return Diagnosis([], found)
+    case = Case(actual, expected, failing, closeness=min(max(options.rtol, 1e-7), 1e-2))
     _transposed(case)
     case.actual, case.expected = in_step(case.actual, case.expected)
     for look in _component_order, _row_order, _squares, _divisor, plain_standardising:
         look(case)
     forgotten_by_r(case)
-    remaining = differences(case.actual, case.expected, found.rtol) if case.causes else found
-    case.failing = {item.field for item in remaining.failures}
+    remaining = differences(case.actual, case.expected, options) if case.causes else found
+    case.failing = set(remaining.unexplained)
     lasting = _one_sided_flips(case) + standardising_mistakes(case, expected)
     return Diagnosis(case.causes + lasting, None if lasting else remaining)
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._case import WHOLE, Case
-from ._findings import largest
-from ._layout import Layout, layout_of
-from ._operands import Record, Table
+from .._verdict.angles import largest
+from .._verdict.forms import Record, Table
+from .._verdict.layout import Layout, layout_of
+from .case import WHOLE, Case
 
 _STEPS = {"center": "centred", "scale": "scaled"}
 

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model.missing import is_na
-from .._rds.language import deparse
-from .._rds.value import RValue
+from ..._model.missing import is_na
+from ..._rds.language import deparse
+from ..._rds.value import RValue
 
 # Vectors up to this long are kept whole.
 _SHORT = 64
 # The change in a double, relative to the largest in its column, that counts as rounding.
 _ROUNDING = 2e-13
+_NOT_KEPT = "the values differ"
 
 Fingerprint = dict[str, Any]
 
@@ -42,15 +43,45 @@ def fingerprint(value: RValue) -> Fingerprint:
     return kept
 
 
-def same_input(new: Fingerprint, old: Fingerprint) -> bool:
-    if any(new.get(key) != old.get(key) for key in ("type", "exact", "shape")):
-        return False
+def change_in(new: Fingerprint, old: Fingerprint) -> str | None:
+    """How an input differs from the recorded one, as far as that was kept; None if it does not."""
+    if new["type"] != old["type"]:
+        return f"it is {new['type']}, and was {old['type']}"
     new_parts, old_parts = new.get("parts", {}), old.get("parts", {})
-    return (
-        new_parts.keys() == old_parts.keys()
-        and _same_doubles(new, old)
-        and all(same_input(part, old_parts[name]) for name, part in new_parts.items())
-    )
+    if odd := sorted(new_parts.keys() ^ old_parts.keys()):
+        return f"{_part_name(odd[0], new)} is {'new' if odd[0] in new_parts else 'gone'}"
+    # Attributes first, since a change of shape or names says more than the values that it moves.
+    for name in reversed(new_parts):
+        if change := change_in(new_parts[name], old_parts[name]):
+            return f"in {_part_name(name, new)}, {change}"
+    if new.get("shape") != old.get("shape"):
+        return f"it has {np.prod(new['shape'])} numbers, and had {np.prod(old['shape'])}"
+    if new.get("exact") != old.get("exact"):
+        return "NA, NaN or Inf has moved" if "shape" in new else _change(new["exact"], old["exact"])
+    if _same_doubles(new, old):
+        return None
+    if "columns" not in new:
+        return _NOT_KEPT
+    now, then = np.ravel(new["columns"]), np.ravel(old["columns"])
+    at = np.argmax(np.abs(now - then) / np.fmax(np.abs(then), np.finfo(float).tiny))
+    return f"value {at + 1} is {now[at]}, and was {then[at]}"
+
+
+def _part_name(name: str, whole: Fingerprint) -> str:
+    names = whole.get("parts", {}).get("names", {}).get("exact")
+    if not name.isdecimal():
+        return f"attribute {name!r}"
+    is_named = isinstance(names, list) and int(name) < len(names)
+    return repr(names[int(name)]) if is_named else f"element {int(name) + 1}"
+
+
+def _change(now: list[Any] | str, then: list[Any] | str) -> str:
+    if isinstance(now, str) or isinstance(then, str):
+        return _NOT_KEPT
+    if len(now) != len(then):
+        return f"it has {len(now)} values, and had {len(then)}"
+    at = next(i for i, (first, second) in enumerate(zip(now, then, strict=True)) if first != second)
+    return f"value {at + 1} is {now[at]!r}, and was {then[at]!r}"
 
 
 def _exact(items: list[Any]) -> list[Any] | str:

@@ -1,0 +1,1 @@
+"""Asking R, live or from a recording."""

@@ -1,0 +1,1 @@
+"""Why two values differ. Nothing here changes a verdict."""

@@ -1,0 +1,1 @@
+"""Whether two values agree, part by part."""
