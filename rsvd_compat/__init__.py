@@ -1,5 +1,6 @@
 """R's `svd` and `prcomp` for Python: the same numbers, signs, names, printouts and errors."""
 
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -89,6 +90,10 @@ else:
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted([*_HOMES, "datasets"])
+
+    # SciPy imports this, which Python forbids in a thread that has outlived the main script.
+    with suppress(RuntimeError):
+        import_module("concurrent.futures.thread")
 
     def __getattr__(name: str) -> object:
         if name in ("datasets", "sklearn", "testing"):
