@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _MOST_ROW_LABELS = 200
 _MOST_VARIABLE_LABELS = 30
-_LETTERS_IN_A_LINE = 24  # of a variable's label, which is then a third of the frame wide
+_LETTERS_IN_A_LINE = 24  # of a label, which is then a third of the frame wide
 _ARROW_SHARE = 0.8  # R's arrows stop short of their labels
 _MARGIN = 0.04  # R widens each axis by this share at both ends
 _FIRST_TWO = (0, 1)
@@ -95,7 +95,8 @@ def biplot(
         The colour and the relative text size of the observations and of the variables.
     xlabs, ylabs : sequence, optional
         Labels for all observations and for all variables. By default, observations are dots if
-        there are over 200, or groups and no row names; and the 30 longest arrows have labels.
+        there are over 200, or groups and no row names; long row names lose their middle; and
+        the 30 longest arrows have labels.
     expand : float
         Lengthens the arrows beside the observations.
     xlim, ylim : pair of float, optional
@@ -134,7 +135,7 @@ def biplot(
     row_labels = _given_labels(xlabs, "xlabs", n)
     rownames = layout.observation_names
     if row_labels is None and n <= _MOST_ROW_LABELS and (rownames or groups is None):
-        row_labels = rownames or Labels(range(1, n + 1))
+        row_labels = _shortened(rownames) if rownames else Labels(range(1, n + 1))
     variable_labels = _variable_labels(ylabs, layout.variable_names, tips)
     var_axes = flag(var_axes, "var_axes")
 
@@ -144,15 +145,10 @@ def biplot(
         add_legend(ax, keys, [str(group.name) for group in coloured], gap=0.55, widen=is_new)
     if var_axes:
         _draw_variables(ax, tips, list(variable_labels), colours[1])
+    is_long = max(map(len, variable_labels.values())) > _LETTERS_IN_A_LINE
+    style = {"color": colours[1], "size": (7 if is_long else 10) * sizes[1], **halo()}
     names = [
-        _label(
-            ax,
-            wrapped(label, _LETTERS_IN_A_LINE),
-            tips[i],
-            color=colours[1],
-            size=10 * sizes[1],
-            **halo(),
-        )
+        _label(ax, wrapped(label, _LETTERS_IN_A_LINE), tips[i], **style)
         for i, label in variable_labels.items()
     ]
     ax.set(xlim=_with_margin(limits.xlim), ylim=_with_margin(limits.ylim), box_aspect=1)
@@ -212,6 +208,16 @@ def _given_labels(labels: Iterable[object] | None, name: str, count: int) -> Lab
             f"'{name}' has {len(given)} labels for {count}"
         )
     return given
+
+
+def _shortened(names: Labels) -> Labels:
+    """Row names with the middle of each long one left out, unless that is where they differ."""
+    half = _LETTERS_IN_A_LINE // 2
+    short = [
+        name if len(name) <= 2 * half else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[1 - half :]}"
+        for name in names
+    ]
+    return Labels(short) if len(set(short)) == len(set(names)) else names
 
 
 def _variable_labels(

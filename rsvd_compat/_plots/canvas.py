@@ -1,7 +1,7 @@
 """What the plots share: their Axes, their colours, and text shown exactly as typed."""
 
+import re
 import reprlib
-import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,8 +80,15 @@ def draw_arrows(ax: "Axes", start: Points, steps: Points, **style: Any) -> None:
 
 
 def wrapped(text: str, letters: int) -> str:
-    """A long name on several lines, broken only between its words."""
-    return text if len(text) <= letters else textwrap.fill(text, letters, break_long_words=False)
+    """A long name on several lines, broken between its words, which `_` or `.` may also join."""
+    if len(text) <= letters:
+        return text
+    lines = [""]
+    for word in re.split(r"(?<=[ _/-])|(?<=\.)(?!\d)", text):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > letters:
+            lines.append("")
+        lines[-1] += word
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def halo() -> dict[str, Any]:

@@ -32,7 +32,7 @@ def widen_to_hold(ax: "Axes", texts: "Sequence[Annotation]") -> None:
 def separate(
     ax: "Axes", variables: "Sequence[Annotation]", observations: "Sequence[Annotation]"
 ) -> None:
-    """Move each label up or down by the least that clears the earlier ones, if there is room.
+    """Move each label up or down by the least that clears the earlier ones, or most of them.
 
     An observation is marked by its label alone, so one that moves is tied to its place by a line.
     """
@@ -46,7 +46,8 @@ def separate(
             in_line = placed[(placed[:, 0] < box.x1) & (placed[:, 2] > box.x0)]
             slack = 0.2 * box.height  # letters do not fill their box
             hits = (in_line[:, [1]] < high - slack) & (in_line[:, [3]] > low + slack)
-            shift = shifts[np.argmax(~hits.any(axis=0) & (frame.y0 <= low) & (high <= frame.y1))]
+            inside = (frame.y0 <= low) & (high <= frame.y1)
+            shift = shifts[np.argmin(np.where(inside, hits.sum(axis=0), np.inf))]
             label.xyann = (0, shift * 72 / ax.figure.dpi)
             placed = np.vstack([placed, box.translated(0, shift).extents])
             if labels is observations and abs(shift) > box.height / 2:

@@ -198,6 +198,9 @@ def test_projection_plot_has_rs_coordinates(r, scale):
 PICTURES = {
     "arrests": lambda: biplot(prcomp(ARRESTS, scale=True), main="Arrests"),
     "cars": lambda: biplot(princomp(CARS, cor=True)),
+    "survey": lambda: biplot(
+        prcomp(ARRESTS.head(8).add_prefix("Q12_how_satisfied_are_you_with_"), scale=True)
+    ),
     "groups": lambda: biplot(prcomp(IRIS.iloc[:, :4] * 1e4), groups=IRIS["Species"]),
     "long names": lambda: score_plot(PCA, groups=["a long name " * 20, "another " * 9] * 4),
     "scree": lambda: screeplot(princomp(CARS)),
@@ -242,6 +245,20 @@ def test_100000_points_are_dots():
         assert len(ax.lines[0].get_xydata()) == 100_000
         assert ax.lines[0].get_rasterized()
         assert len(ax.texts) == 2
+
+
+def test_long_names_are_wrapped_or_shortened_but_stay_distinct():
+    def shown(row_name):
+        columns = ["Q12_how_satisfied_are_you_overall", "grams.per.cubic.metre.2.5"]
+        frame = pd.DataFrame([[1, 2], [4, 3], [2, 7]], map(row_name.format, "abc"), columns)
+        return set(labels(biplot(prcomp(frame))))
+
+    assert shown("Republic of the Far Islands {}") >= {
+        "Q12_how_satisfied_are_\nyou_overall",
+        "grams.per.cubic.\nmetre.2.5",
+        "Republic of \N{HORIZONTAL ELLIPSIS}r Islands a",
+    }
+    assert "second_cohort_a_baseline_visit" in shown("second_cohort_{}_baseline_visit")
 
 
 def test_only_the_longest_of_many_arrows_have_labels():
