@@ -51,7 +51,7 @@ def of_data(function, *arguments):
 
 
 def of_fit(function):
-    return lambda x: partial(function, rc.prcomp(x, scale=True))
+    return lambda x: partial(function, rc.prcomp(x, scale=True, exact_signs=False))
 
 
 def printed(x):

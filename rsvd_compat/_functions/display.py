@@ -18,8 +18,18 @@ from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._model.numbers import format_numbers, round_array
 from .._model.outputs import with_row_names
-from .._model.printing import DIGITS, format_list, format_matrix, format_value, is_lazy
+from .._model.printing import (
+    DIGITS,
+    MAX_PRINT,
+    format_list,
+    format_matrix,
+    format_value,
+    format_vector,
+    is_lazy,
+    omission,
+)
 from .._model.rlist import RList
+from .._model.text import escape
 from .._numerics.sources.base import LocalSource
 
 Same = TypeVar("Same", bound=NDArray[Any] | RList)
@@ -70,7 +80,8 @@ def _round(x: Any, digits: int) -> Any:
                 result[name] = _round(value, digits)
         return result
     if is_lazy(x) and x.ndim == 2:
-        return _round_lazily(as_matrix(x, not_numeric=_NOT_NUMERIC), digits)
+        matrix = as_matrix(x, not_numeric=_NOT_NUMERIC)
+        return with_row_names(_round_blocks(matrix, digits), matrix, matrix.colnames)
     x = in_memory(x)
     if hasattr(x, "iloc"):
         return _round_pandas(x, digits)
@@ -85,18 +96,19 @@ def _round(x: Any, digits: int) -> Any:
     return rounded.item() if np.isscalar(x) else rounded
 
 
-def _round_lazily(matrix: Matrix, digits: int) -> Any:
+def _round_blocks(matrix: Matrix, digits: int) -> Any:
     def write(piece: LocalSource, start: int, out: NDArray[Any]) -> None:
         out[:] = round_array(piece.dense(), digits)
 
-    values = matrix.source.fill(write, matrix.shape[1], matrix.source.dtype).array
-    return with_row_names(values, matrix, matrix.colnames)
+    return matrix.source.fill(write, matrix.shape[1], matrix.source.dtype).array
 
 
 def _round_pandas(x: Any, digits: int) -> Any:
     if x.ndim == 2:
-        as_matrix(x, not_numeric=_NOT_NUMERIC)  # To name a column that is not numeric.
-        return x.apply(_round_pandas, args=(digits,))
+        matrix = as_matrix(x, not_numeric=_NOT_NUMERIC)
+        if x.empty or any(dtype.kind != "f" for dtype in x.dtypes):  # Integers must stay exact.
+            return x.apply(_round_pandas, args=(digits,))
+        return type(x)(_round_blocks(matrix, digits), x.index, x.columns, copy=False)
     if x.dtype.kind in "biu" and digits >= 0:
         return x.copy()
     values = as_matrix(x, not_numeric=_NOT_NUMERIC).dense()[:, 0]
@@ -156,12 +168,19 @@ class _DataFrame:
         self._frame = frame
 
     def _format(self, digits: int | None) -> str:
-        frame = self._frame
-        if frame.empty:
-            return str(frame)
+        n, p = self._frame.shape
+        if not p:
+            return f"data frame with 0 columns and {n} row{'s' * (n != 1)}"
+        colnames = Labels(self._frame.columns)
+        if not n:
+            names = format_vector(list(colnames), None, DIGITS, write_text=escape)
+            return f"{names}\n<0 rows> (or 0-length row.names)"
+        # Unlike a matrix's, the rows that are left out have no say in the format.
+        frame = self._frame.iloc[: max(MAX_PRINT // p, 1)]
         cells = np.array([_cells(column, digits or DIGITS) for _, column in frame.items()]).T
         rownames = as_matrix(frame.iloc[:, :0]).rownames or Labels(range(1, len(frame) + 1))
-        return format_matrix(cells, rownames, Labels(frame.columns), right=True)
+        text = format_matrix(cells, rownames, colnames, right=True)
+        return text if len(frame) == n else f"{text}\n{omission(f'{n - len(frame)} rows')}"
 
 
 def _cells(column: Any, digits: int) -> list[str]:

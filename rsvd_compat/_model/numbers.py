@@ -63,8 +63,24 @@ def r_round(values: ArrayLike, digits: int = 0) -> NDArray[np.float64]:
     with np.errstate(all="ignore"):
         for start in range(0, x.size, _ROUNDED_AT_ONCE):
             part = slice(start, start + _ROUNDED_AT_ONCE)
-            target[part] = _nearer_candidate(source[part], digits)
+            _round_into(target[part], source[part], digits)
     return rounded
+
+
+def _round_into(out: NDArray[np.float64], x: NDArray[np.float64], digits: int) -> None:
+    """Scale, round and scale back; only values near a tie need R's slower comparison."""
+    if abs(digits) > _EXACT_POWERS:  # Here a candidate may overflow or underflow.
+        out[:] = _nearer_candidate(x, digits)
+        return
+    scaled = x * 10.0**digits
+    steps = np.rint(scaled)
+    np.divide(steps, 10.0**digits, out=out)
+    # `scaled` and the two candidates are each off by 2**-53 of their size; the margin is eight
+    # times that. It also excludes NaN, infinity, and values too long to have anything to round.
+    clear_of_a_tie = np.abs(scaled - steps) + np.abs(scaled) * 2.0**-50 < 0.5
+    if not clear_of_a_tie.all():
+        doubtful = np.flatnonzero(~clear_of_a_tie)
+        out[doubtful] = _nearer_candidate(x[doubtful], digits)
 
 
 def _nearer_candidate(x: NDArray[np.float64], digits: int) -> NDArray[np.float64]:

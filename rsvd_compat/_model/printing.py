@@ -68,8 +68,14 @@ def format_array(x: object, digits: int) -> str:
     return "\n".join(parts)
 
 
-def format_vector(values: ArrayLike, names: Sequence[str] | None, digits: int) -> str:
-    """A vector, under its names or after positions such as [1]. Strings are quoted."""
+def format_vector(
+    values: ArrayLike,
+    names: Sequence[str] | None,
+    digits: int,
+    *,
+    write_text: Callable[[str], str] = quote,
+) -> str:
+    """A vector, under its names or after positions. Strings are written by `write_text`."""
     vector = _unnamed(values).ravel()
     if not vector.size:
         mode = _MODES.get(vector.dtype.kind, "character")
@@ -77,7 +83,7 @@ def format_vector(values: ArrayLike, names: Sequence[str] | None, digits: int) -
     shown = vector if vector.size <= MAX_PRINT + 1 else vector[:MAX_PRINT]
     is_text = vector.dtype.kind not in _MODES
     if is_text:
-        cells = [quote(text) for text in shown.tolist()]
+        cells = [write_text(text) for text in shown.tolist()]
         width = max(map(display_width, cells))
     else:
         width, write = common_format(shown, digits)
@@ -88,7 +94,7 @@ def format_vector(values: ArrayLike, names: Sequence[str] | None, digits: int) -
         labels = [escape(name) for name in names[: len(cells)]]
         lines = list(_named_lines(cells, labels, width, is_complex=vector.dtype.kind == "c"))
     if len(cells) < vector.size:
-        lines.append(_omission(f"{vector.size - len(cells)} entries"))
+        lines.append(omission(f"{vector.size - len(cells)} entries"))
     return "\n".join(lines)
 
 
@@ -134,7 +140,7 @@ def format_matrix(
     lines = [" ".join(cells) for block in blocks for cells in zip(*block, strict=True)]
     hidden = [(n - rows, "row"), (p - columns, "column")]
     if counts := [f"{count} {noun}{'s' * (count > 1)}" for count, noun in hidden if count]:
-        lines.append(_omission(" and ".join(counts)))
+        lines.append(omission(" and ".join(counts)))
     return "\n".join(lines)
 
 
@@ -155,7 +161,8 @@ def _unnamed(values: ArrayLike) -> NDArray[Any]:
     return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
 
 
-def _omission(what: str) -> str:
+def omission(what: str) -> str:
+    """The last line of a printout that R cuts short."""
     return f" [ reached 'max' / getOption(\"max.print\") -- omitted {what} ]"
 
 

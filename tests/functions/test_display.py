@@ -36,6 +36,9 @@ PRINTED = {
     "c(a = 100000L)": lambda: pd.Series([100_000], ["a"]),
     "c('a', 'b')": lambda: pd.Series(["a", "b"]),
     "data.frame(x / 7)": lambda: D / 7,
+    "data.frame(one = 1, b = 2)[0, ]": lambda: pd.DataFrame(columns=["one", "b"]),
+    "data.frame(x)[1, 0]": lambda: D.iloc[:1, :0],
+    "data.frame(x)[, 0]": lambda: D.iloc[:, :0],
     "data.frame(a = c(1e5L, NA), b = c(pi, NA), s = c(NA, 'x'), f = factor(1:2), l = c(TRUE, NA),"
     " row.names = c('one', 'three'))": lambda: pd.DataFrame(
         {
@@ -75,6 +78,17 @@ def test_prints_up_to_22_digits(r, capsys, digits):
     assert capsys.readouterr().out == r.printed("print(x, digits = d)", x=x, d=digits) + "\n"
 
 
+@pytest.mark.parametrize("rows", [999, 1000, 1200])
+def test_a_long_frame_is_cut_before_it_is_formatted(r, capsys, rows):
+    frame = pd.DataFrame(np.ones((rows, 100)), columns=[f"X{j + 1}" for j in range(100)])
+    frame.iloc[-1] = 1 / 3
+    r_print(frame)
+    lines = capsys.readouterr().out.splitlines()
+    code = "d <- data.frame(matrix(1, n, 100)); d[n, ] <- 1 / 3; s <- capture.output(print(d))"
+    expected = r(f"{code}; c(length(s), head(s, 2), tail(s, 2))", n=rows)
+    assert [str(len(lines)), *lines[:2], *lines[-2:]] == list(expected)
+
+
 def test_loadings_may_have_no_decimals(r, capsys):
     r_print(princomp(M).loadings, 0)
     assert capsys.readouterr().out == r.printed("print(princomp(x)$loadings, 0)", x=M) + "\n"
@@ -99,6 +113,13 @@ def test_rounds_long_arrays_and_tiny_values(r):
     for digits in (2, 310):
         rounded = r_round(x, digits)[np.r_[:3, 8189:8200, -1]]
         np.testing.assert_array_equal(rounded, r(code, d=digits))
+
+
+@pytest.mark.parametrize("digits", [-22, -3, 1, 2, 7, 15, 22])
+def test_rounds_as_r_on_both_sides_of_a_tie(r, digits):
+    ties = (7 ** np.arange(19, dtype=np.int64) + 0.5) / 10.0**digits
+    x = np.outer(ties, 1 + np.array([-32, -9, -2, -1, 0, 1, 2, 9, 32]) * 2.0**-52)
+    np.testing.assert_array_equal(r_round(-x, digits), r("round(-x, d)", x=x, d=digits))
 
 
 def test_rounding_keeps_the_kind_and_the_names():
