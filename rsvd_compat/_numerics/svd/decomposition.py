@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Reals
+from ..lapack.blas import multiply
 from ..scaling import column_norms
 from ..sources.base import Source
 from ..sources.standardizer import Standardizer
@@ -55,7 +56,7 @@ class Decomposition:
         """The centred and scaled data times its first right vectors."""
         source, kept = self.source, rotation.shape[1]
         if source.has_fixed_order and self.standardised is not None:
-            return source.like_outputs(self.standardised.dot(rotation))
+            return source.like_outputs(multiply(self.standardised, rotation))
         if source.has_fixed_order and source.shape[0] < source.shape[1]:  # The same, with no pass.
             return self.left(kept) * self.d[:kept]
         return Standardizer.of_columns(self.center, self.scale).times(source, rotation).array

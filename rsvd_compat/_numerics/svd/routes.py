@@ -9,6 +9,7 @@ from enum import Enum
 from ..reference.householder import UNBLOCKED_COLUMNS
 from ..sources.base import Source
 from ..sources.memory import GATHER_LIMIT
+from .bdsdc import LEAF_SIZE
 from .gesdd import takes_qr_first
 
 # Where the routes on either side were timed to be level.
@@ -42,8 +43,9 @@ def choose_route(source: Source, vectors: int, exact_signs: bool) -> Route:
 
 
 def route_in_memory(source: Source, vectors: int, exact_signs: bool) -> Route:
-    """The route for a copy. A replay then costs no more than finding out whether it is needed."""
-    return Route.REPLAY if exact_signs and vectors and can_replay(source) else Route.GESDD
+    """The route for a copy. Within one leaf, a replay costs no more than the checks for one."""
+    is_cheap = can_replay(source) and min(source.shape) <= LEAF_SIZE
+    return Route.REPLAY if exact_signs and vectors and is_cheap else Route.GESDD
 
 
 def can_replay(source: Source) -> bool:
