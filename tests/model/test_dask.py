@@ -1,6 +1,7 @@
 import os
 import signal
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 
 import dask
@@ -13,7 +14,7 @@ from distributed import Client, LocalCluster
 from parity import assert_keeps_promise, assert_orthonormal
 from samples import KINDS, sample_matrix
 
-from rsvd_compat import RError, prcomp, predict, svd
+from rsvd_compat import RError, RSignWarning, prcomp, predict, svd
 from rsvd_compat._model.named import named
 from rsvd_compat.testing import assert_matches_r
 
@@ -66,7 +67,11 @@ def test_any_chunks(r, chunks):
 def test_accuracy(r, kind, shape):
     x = sample_matrix(kind, *shape)
     lazy = da.from_array(x, 4 if shape[0] < 10 else (16, 6))
-    assert_fit_is_r(r, prcomp(lazy, scale=True), x)
+    # Centring makes wide data singular, and complex data cannot be replayed.
+    is_at_risk = kind == "complex" and shape[0] < shape[1]
+    with pytest.warns(RSignWarning) if is_at_risk else nullcontext():
+        fit = prcomp(lazy, scale=True)
+    assert_fit_is_r(r, fit, x)
     assert_keeps_promise(computed(svd(lazy)), r("svd(x)", x=x))
 
 

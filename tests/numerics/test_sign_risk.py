@@ -11,6 +11,7 @@ from rsvd_compat import RDifferenceWarning, RSignWarning, prcomp, svd
 from rsvd_compat._numerics.sources.base import ArraySource
 from rsvd_compat._numerics.svd import decompose as decompose_module
 from rsvd_compat._numerics.svd.decompose import decompose
+from rsvd_compat._numerics.svd.gesdd import Bidiagonalised
 from rsvd_compat._numerics.svd.routes import Route
 
 
@@ -86,3 +87,20 @@ def test_well_conditioned_tall_data_has_no_sign_at_risk(kind, shape):
     for seed in range(3):
         source = ArraySource(sample_matrix(kind, *shape, seed))
         assert decompose(source, True, nv=shape[1]).at_risk is None
+
+
+@pytest.mark.parametrize("shape", [(3000, 140), (600, 140), (140, 3000), (200, 140)])
+def test_zeros_in_the_data_are_exact_pivots(r, shape):
+    x = np.random.default_rng(1).poisson(0.3, shape).astype(float)
+    x[0, 0] = 0.0
+    if max(shape) > 200:
+        x[:6, :6] = 0.0
+    assert not flipped(svd(x, 0, 140).v, r("s <- svd(x, 0); list(s$d, s$v[1:8, ])", x=x))
+
+
+@pytest.mark.parametrize("kind", ["plain", "complex"])
+def test_first_steps_give_the_vectors_that_end_within_them(kind):
+    a = sample_matrix(kind, 240, 240) + 30 * np.random.default_rng(0).normal(size=240)
+    whole, first = Bidiagonalised(a, True), Bidiagonalised(a, True, steps=60)
+    assert len(first.d) == 60
+    np.testing.assert_allclose(first.left(1), whole.left(1), rtol=0, atol=1e-13)

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import EPS, Array, Reals
-from ..lapack.bindings import WORKSPACE, lapack, typed
+from ..lapack.bindings import WORKSPACE, call, lapack, typed
 from ..lapack.blas import add_gram, solve_upper
 from ..reference.householder import replay_bidiagonalisation, replay_qr
 from ..sources.base import ArraySource
@@ -26,19 +26,27 @@ def takes_qr_first(rows: int, columns: int, dtype: np.dtype[np.generic]) -> bool
 
 
 class Bidiagonalised(Derived):
-    """The factors of `a`, by reflections straight to bidiagonal form. `a` is left as it is."""
+    """The factors of `a`, by reflections straight to bidiagonal form. `a` is left as it is.
+
+    With fewer `steps` than its shorter side, only the vectors that end within those are right.
+    """
 
     inner: Bidiagonal
 
-    def __init__(self, a: Array, vectors: bool, replay: bool = False) -> None:
+    def __init__(self, a: Array, vectors: bool, replay: bool = False, steps: int = 0) -> None:
         self.reduced = a = np.array(a, order="F")
         """The bidiagonal form, with the reflections' vectors where its zeros would be."""
         size = min(a.shape)
         if replay:
             d, e, left, right = replay_bidiagonalisation(a)
         else:
-            d, e, left, right = np.empty(size), np.zeros(size), *np.empty((2, size), a.dtype)
-            lapack(typed(a, "gebrd"), *a.shape, a, d, e, left, right, WORKSPACE)
+            d, e, left, right = *np.zeros((2, size)), *np.zeros((2, size), a.dtype)
+            if 0 < steps < size:
+                work = (np.empty((side, steps), a.dtype, order="F") for side in a.shape)
+                call(typed(a, "labrd"), *a.shape, steps, a, d, e, left, right, *work)
+                d, e = d[:steps], e[:steps]
+            else:
+                lapack(typed(a, "gebrd"), *a.shape, a, d, e, left, right, WORKSPACE)
         self.tau_left, self.tau_right = left, right
         super().__init__(Bidiagonal(d, e, len(a) < a.shape[1], vectors, replay))
 
@@ -65,6 +73,7 @@ class HouseholderQR:
     def __init__(self, a: Array) -> None:
         self.reduced = a = np.asfortranarray(a)
         """R, with the reflections' vectors below it."""
+        self._given_diagonal = a.diagonal().real.copy()
         size = min(a.shape)
         # The recursive `geqrt` makes the reflections of `geqrf`, about twice as fast. These widths
         # of its panels timed best on OpenBLAS.
@@ -79,6 +88,16 @@ class HouseholderQR:
         """Each reflection is `I - tau v v'`."""
         steps = np.arange(self._t.shape[1])
         return self._t[steps % len(self._t), steps]  # type: ignore[no-any-return]
+
+    @property
+    def given_pivots(self) -> Array:
+        """Which pivots are entries of the matrix, as only zeros came before them in their rows.
+
+        A pivot of -0.0 does not count, since it may lose its sign when zero is added to it.
+        """
+        is_reached = np.tril(self.reduced[: len(self._given_diagonal)], -1).any(axis=1)
+        is_negative_zero = (self._given_diagonal == 0) & np.signbit(self._given_diagonal)
+        return ~(is_reached | is_negative_zero)  # type: ignore[no-any-return]
 
     def triangle(self) -> Array:
         top = self.reduced[: self.reduced.shape[1]]

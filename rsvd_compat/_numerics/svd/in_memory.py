@@ -41,7 +41,7 @@ def decompose_in_memory(
         if route is Route.REPLAY:
             factors = Bidiagonalised(a, vectors, replay=True)
         else:
-            factors = Assessed(a, vectors, Origin(max(count, width)))
+            factors = Assessed(a, vectors, Origin(max(count, width), means is not None))
     elif route is Route.REPLAY:
         qr: HouseholderQR = ReplayedQR(a.T if is_wide else a, is_wide)
         small = Bidiagonalised(qr.triangle().T if is_wide else qr.triangle(), vectors, replay=True)
@@ -66,7 +66,7 @@ def _standardised_as_reference(
     """With R's last bits, unless R's arithmetic goes wrong on these values."""
     a = source.copy(by_column=by_column)
     means, spreads = standardise_as_reference(a, center, scale)
-    if means is not None and center is True and not isfinite(means.dot(means)):
+    if means is not None and center is True and not isfinite(np.add.reduce(means * means)):
         return _standardised(source, center, scale, by_column)
     if scale is True and spreads is not None:
         if not are_safe_squares(spreads * spreads):

@@ -84,7 +84,7 @@ def estimate_last_pivot(triangle: Array, rows: int) -> LastPivot | None:
     of_sums = additions * np.triu(_chain_variance(entries), 1)
     norms = squares.diagonal()[:-1]
     np.fill_diagonal(of_sums, np.append(additions * _chain_variance(norms) / norms, 0.0))
-    by_reflection = of_sums @ parts**2
+    by_reflection = (of_sums * parts**2).sum(axis=1)
     # It also rounds every entry that is left of column j. So many errors hardly vary in their sum.
     of_entries = _ROUNDING * (squares.sum(axis=0) - squares.cumsum(axis=0)).sum(axis=0) @ parts**2
     variance = by_reflection.sum() + of_entries

@@ -28,6 +28,9 @@ _OWN_ROUNDOFFS = 1000
 _NEGLIGIBLE = 1e-6
 """A bound on a step's error that needs no trial. True errors are about a hundredth of the bound."""
 
+_NEGLIGIBLE_IF_BLOCKED = 1e-4
+"""The same above 128 columns, where a trial is dear. `bdsdc` allows as much for a deflation."""
+
 _MATERIAL = 0.25
 """A relative change, in a trial at the bound, that unsettles a step."""
 
@@ -45,6 +48,8 @@ class Origin:
 
     rows: int
     """The longer side of the data."""
+    is_centred: bool
+    """If not, each entry has the sign that it has in R, even if it is zero."""
     qr: HouseholderQR | None = None
     """The QR whose triangle it is, if any."""
     transposed: bool = False
@@ -79,7 +84,8 @@ def _qr_errors(origin: Origin) -> Reals | float:
     # off by its last place, and by a long double's roundoff, 2**-11 of a double's, for each term.
     of_means = EPS * (2 + rows / 2**11) * np.abs(origin.offsets) / norms
     pivot_errors = errors * np.sqrt(len(r) / rows) + growth * (10 * _OWN_ROUNDOFFS * EPS + of_means)
-    errors[~(_margins(qr.reduced, qr.tau) > pivot_errors)] = 1.0
+    is_exact = not origin.is_centred and qr.given_pivots
+    errors[~(_margins(qr.reduced, qr.tau, is_exact) > pivot_errors)] = 1.0
     if origin.last_pivot_limits:
         errors[-1] = 0.0
     return errors
@@ -123,8 +129,9 @@ class Assessed(Bidiagonalised):
         steps = _steps(self, self._origin)
         margins = steps[:2].min(axis=0)
         settled = _qr_errors(self._origin) <= np.minimum(margins, _MATERIAL)
-        bounds = self._step_bounds()
-        risk = self._reaching(~(settled & (bounds < np.minimum(margins, _NEGLIGIBLE))), count)
+        negligible = _NEGLIGIBLE if len(self.d) <= UNBLOCKED_COLUMNS else _NEGLIGIBLE_IF_BLOCKED
+        is_clear = self._step_bounds() < np.minimum(margins, negligible)
+        risk = self._reaching(~(settled & is_clear), count)
         if not risk.any():
             return risk
         perturbation, flipped = self._perturbation(), np.zeros(count, bool)
@@ -183,13 +190,23 @@ class Assessed(Bidiagonalised):
         if not risk.any() or len(self.d) <= LEAF_SIZE or (limits := find()) is None:
             return risk  # In a lone leaf, signs change too often with the pivot to be sampled.
         flipped = np.zeros(count, bool)
-        trial = self._a.copy()
-        for i, pivot in enumerate(
-            np.geomspace(*limits, 6 if len(trial) <= UNBLOCKED_COLUMNS else 2)
-        ):
+        trial, steps = self._a.copy(), self._steps_needed(count)
+        pivots = np.geomspace(*limits, 6 if len(trial) <= UNBLOCKED_COLUMNS else 2)
+        for i, pivot in enumerate(pivots):
             trial[-1, -1] = pivot * (-1) ** i
-            flipped |= self._flipped_in(Bidiagonalised(trial, vectors=True), count)
+            flipped |= self._flipped_in(Bidiagonalised(trial, True, steps=steps), count)
         return risk & flipped
+
+    def _steps_needed(self, count: int) -> int:
+        """The order of the smallest first block of the merges whose first half holds these vectors.
+
+        Later merges deflate them, and the second half is room for a trial to reach further.
+        """
+        reach = np.flatnonzero(self.inner.u[:, self.inner.order[:count]].any(axis=1))[-1]
+        steps = len(self.d)
+        while steps // 4 > max(reach, LEAF_SIZE):
+            steps //= 2
+        return steps
 
     def _flipped_in(self, trial: Bidiagonalised, count: int) -> Array:
         products = np.einsum("ij,ij->j", self.left(count).conj(), trial.left(count))
@@ -212,14 +229,16 @@ class Assessed(Bidiagonalised):
         return np.any(rows, axis=0)  # type: ignore[no-any-return]
 
 
-def _margins(reduced: Array, tau: Array) -> Reals:
+def _margins(reduced: Array, tau: Array, is_exact: Array | bool = False) -> Reals:
     """How far each reflection is from having the other sign, as a share of its vector.
 
     `tau` is 1 plus the pivot's share. A vector that is all pivot is not reflected, and keeps the
-    sign that the least rounding error below the pivot would reverse.
+    sign that the least rounding error below the pivot would reverse. A pivot that `is_exact` has
+    no error to fear, however small it is.
     """
-    margins: Reals = np.abs(tau.real - 1)
-    for j in np.flatnonzero(margins[: len(reduced) - 1] > 0.99):
+    shares = np.abs(tau.real - 1)
+    margins: Reals = np.where(is_exact, 1.0, shares)
+    for j in np.flatnonzero(shares[: len(reduced) - 1] > 0.99):
         margins[j] = np.abs(reduced[j + 1 :, j]).max()
     return margins
 
@@ -230,12 +249,12 @@ def _steps(factors: Bidiagonalised, origin: Origin) -> Reals:
     if len(a) < a.shape[1]:
         a, first, second = a.T, second, first
     steps = np.ones((4, len(first)))
-    steps[0], steps[1, :-1] = _margins(a, first), _margins(a[:, 1:].T, second[:-1])
+    is_exact = (np.arange(len(first)) == 0) & (origin.qr is None and not origin.is_centred)
+    steps[0], steps[1, :-1] = _margins(a, first, is_exact), _margins(a[:, 1:].T, second[:-1])
     steps[2], steps[3, :-1] = np.abs(a.diagonal()), np.abs(a.diagonal(1))
     if origin.qr is not None and not origin.transposed:
-        steps[0, 0] = (
-            1.0  # The first column of an upper triangle is all pivot in the reference too.
-        )
+        # The first column of an upper triangle is all pivot in the reference too.
+        steps[0, 0] = 1.0
     return steps
 
 

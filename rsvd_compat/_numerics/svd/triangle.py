@@ -21,7 +21,7 @@ def factor_triangle(
 ) -> Factors:
     """The factors of `r`, from the `qr` of the standardised source, or of its transpose if wide."""
     rows, is_wide = max(source.shape), source.shape[0] < source.shape[1]
-    origin = Origin(rows, qr, is_wide)
+    origin = Origin(rows, standardizer.center is not None, qr, is_wide)
     if standardizer.center is not None and not is_wide:
         origin.offsets = standardizer.of_head(np.zeros((1, len(r)), source.dtype))[0]
     if vectors and (pivot := estimate_last_pivot(r, rows)):
