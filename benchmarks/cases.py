@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import polars as pl
+from families import FAMILIES
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
@@ -22,6 +23,7 @@ HOLDERS = {
     ),
     "polars": lambda x: pl.DataFrame({f"V{j + 1}": column.copy() for j, column in enumerate(x.T)}),
 }
+DISCRETE = ("dummies", "totals", "ratings")
 
 
 @dataclass
@@ -39,14 +41,15 @@ class Case:
     r_setup: str = ""
     prepare: Callable | None = None
     """Makes a first argument for `ours` and the peers, outside the timing."""
-    undetermined: tuple[int, ...] = ()
-    """The components whose signs R does not determine."""
+    timed_r: str = "openblas"
     floor_columns: int | None = None
     """For a floor of `syrk` plus `gemm`: the columns of the product."""
 
 
 def make_data(kind, n, p):
     rng = np.random.default_rng([n, p])
+    if kind in DISCRETE:
+        return FAMILIES[kind](rng, n, p).astype(float)
     x = rng.standard_normal((n, p))
     if kind == "ill-conditioned":
         return (x * np.logspace(0, -5, p)) @ np.linalg.qr(rng.standard_normal((p, p)))[0]
@@ -58,8 +61,6 @@ def make_data(kind, n, p):
     x = x * rng.uniform(0.5, 2, p) + rng.uniform(0, 10, p)
     if kind == "collinear":
         x[:, -1] = x[:, 0] + x[:, 1]
-    if kind == "duplicate column":
-        x[:, 3] = x[:, 2]
     if kind == "missing":
         x[rng.random((n, p)) < 0.02] = np.nan
     return x
@@ -83,7 +84,7 @@ def prcomp_case(group, n, p, scale=True, rank=None, data="factors", **options):
         return PCA(rank).fit_transform(StandardScaler().fit_transform(x) if scale else x)
 
     # The last component of wide or collinear data is null, and R does not determine it.
-    kept = rank or min(n - 1, p - (data in ("collinear", "duplicate column")))
+    kept = rank or (5 if data in DISCRETE else min(n - 1, p - (data == "collinear")))
     work = "prcomp" + ", scaled" * scale + f", rank {rank}" * bool(rank)
     return Case(
         group,
@@ -100,6 +101,13 @@ def prcomp_case(group, n, p, scale=True, rank=None, data="factors", **options):
         floor_columns=rank or min(n, p),
         **options,
     )
+
+
+def replay_case(n, p, data):
+    """Rounding decides these signs, so the R to beat is the one whose arithmetic is followed."""
+    case = prcomp_case("replay", n, p, data=data, timed_r="reference")
+    case.peers["exact_signs=False"] = lambda x: rc.prcomp(x, scale=True, exact_signs=False)
+    return case
 
 
 def svd_case(n, p, count=None, data="factors", group="svd"):
@@ -251,15 +259,17 @@ CASES = [
     # Either side of each switch between routes.
     *(
         prcomp_case("switch", *shape)
-        for shape in [(2_000, 10), (2_001, 10), (4_999, 20), (5_000, 20)]
+        for shape in [(1_000, 25), (1_000, 26), (4_999, 20), (5_000, 20)]
     ),
     *(
         prcomp_case("switch", *shape)
         for shape in [(1_199, 300), (1_200, 300), (549, 300), (550, 300)]
     ),
-    prcomp_case("switch", 100_000, 15, data="duplicate column"),
-    # Too large to replay, and nudging this input's last bits flips PC4 in R itself.
-    prcomp_case("switch", 100_001, 15, data="duplicate column", undetermined=(3,)),
+    replay_case(160_000, 10, "dummies"),
+    replay_case(1_000_000, 20, "totals"),
+    replay_case(20_000, 100, "dummies"),
+    replay_case(40, 50_000, "totals"),
+    replay_case(20, 20_000, "factors"),
     *transform_cases(1_000_000, 20),
     *transform_cases(200, 50_000),
     *around_cases(500_000, 40),

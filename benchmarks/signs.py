@@ -126,6 +126,7 @@ def survey(arguments, folder):
         subprocess.run([getattr(arguments, build), HERE / "signs.R", folder, build], check=True)
 
     ask("openblas")
+    ask("mkl")
     with ThreadPoolExecutor() as pool:  # These two use one core each.
         list(pool.map(ask, ["reference", "older"]))
     table = defaultdict(Counter)
@@ -142,7 +143,7 @@ def survey(arguments, folder):
                 print(f"flipped with no warning: {row}, {case}, {sorted(wrong - named)}")
             table[row].update(matrices=1, silent=int(bool(wrong - named)))
             table[row].update(flipped=int(bool(wrong)), warned=int(bool(named)))
-            for build in ("older", "openblas"):
+            for build in ("older", "openblas", "mkl"):
                 theirs = answer_of_r(folder, case, build)[1][:, :rank]
                 table[row][build] += bool(flipped(theirs, *reference))
     return table
@@ -153,6 +154,7 @@ def main():
     parser.add_argument("--reference", required=True, help="Rscript on LAPACK 3.12.1")
     parser.add_argument("--older", required=True, help="Rscript on LAPACK 3.11")
     parser.add_argument("--openblas", required=True, help="Rscript on OpenBLAS")
+    parser.add_argument("--mkl", required=True, help="Rscript on MKL")
     parser.add_argument("--tables", required=True, help="an Rscript that has MASS and ISLR")
     parser.add_argument("--count", type=int, default=96, help="matrices of each family")
     parser.add_argument("--seed", type=int, default=1)
@@ -166,8 +168,9 @@ def main():
         "silent": "flipped and not named",
         "older": "R on LAPACK 3.11",
         "openblas": "R on OpenBLAS",
+        "mkl": "R on MKL",
     }
-    print("\n| data | " + " | ".join(columns.values()) + " |\n" + "|---" * 7 + "|")
+    print("\n| data | " + " | ".join(columns.values()) + " |\n" + "|---" * (len(columns) + 1) + "|")
     for name in sorted(table, key=lambda name: name not in FAMILIES):
         print(f"| {name} | " + " | ".join(f"{table[name][key]:,}" for key in columns) + " |")
     sys.exit(any(row["silent"] for name, row in table.items() if "above 32" not in name))

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import numpy as np
 from cases import CASES, HOLDERS, make_data
 from scipy.linalg import blas
 
+from rsvd_compat import RSignWarning
 from rsvd_compat._model.coerce import as_matrix
 from rsvd_compat._numerics.svd.decompose import decompose
 
@@ -59,10 +61,8 @@ def run_r(rscript, case, x, budget):
     return seconds.real, peak.real, np.reshape(digest, (-1, int(width.real)))
 
 
-def agrees(case, digest, expected):
+def agrees(digest, expected):
     """Signs count. The tolerance allows for the nearly tied components of noisy data."""
-    for j in case.undetermined:  # The first row is the standard deviations.
-        digest[1:, j] *= np.sign((digest[1:, j] @ expected[1:, j]).real)
     return bool((np.abs(digest - expected) <= 1e-7 * np.abs(expected).max(axis=0)).all())
 
 
@@ -81,7 +81,9 @@ def floor_time(x, columns, budget):
 def route(case, x):
     is_svd = case.work.startswith("svd")
     source = as_matrix(x).source
-    return decompose(source, not is_svd, "scaled" in case.work, nv=case.floor_columns).route.name
+    with np.errstate(all="ignore"):
+        found = decompose(source, not is_svd, "scaled" in case.work, nv=case.floor_columns)
+    return found.route.name
 
 
 def milliseconds(seconds):
@@ -91,7 +93,7 @@ def milliseconds(seconds):
 def measure(case, arguments):
     x = make_data(case.data, *case.shape)
     budget = arguments.seconds
-    r_seconds, r_peak, expected = run_r(arguments.openblas, case, x, 3 * budget)
+    r_seconds, r_peak, expected = run_r(getattr(arguments, case.timed_r), case, x, 3 * budget)
 
     def bound(function, holder):
         return partial(function, *([case.prepare(holder)] if case.prepare else []), holder)
@@ -103,10 +105,10 @@ def measure(case, arguments):
         result, megabytes = with_extra_memory(call)
         digest, extra = case.digest(result), max(extra, megabytes)
         del result, call
-        if not agrees(case, digest, expected) and verdict == "yes":
+        if not agrees(digest, expected) and verdict == "yes":
             # The timed R has signs of its own, so the reference has the last word.
             expected, verdict = run_r(arguments.reference, case, x, 0)[2], "with the reference"
-        verdict = verdict if agrees(case, digest, expected) else "NO"
+        verdict = verdict if agrees(digest, expected) else "NO"
 
     def ratios(other):
         low, high = other / max(seconds.values()), other / min(seconds.values())
@@ -131,7 +133,7 @@ def measure(case, arguments):
         ", ".join(peers),
         floor,
         f"{extra:.0f} ({r_peak:.0f})",
-        verdict + "".join(f", but for PC{j + 1}'s sign" for j in case.undetermined),
+        verdict,
     ]
 
 
@@ -142,6 +144,7 @@ def main():
     parser.add_argument("--reference", required=True, help="Rscript on reference LAPACK")
     parser.add_argument("--seconds", type=float, default=1.0, help="to spend repeating each call")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", RSignWarning)  # The last column says whether signs agree.
     header = ["work", "shape", "ms: " + " / ".join(HOLDERS), "R, ms", "against R", "against others"]
     header += ["floor, route", "extra MB (R's peak)", "agrees"]
     print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
