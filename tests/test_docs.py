@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 from pathlib import Path
@@ -10,6 +11,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import rsvd_compat
+from rsvd_compat.sklearn import PrcompTransformer
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,3 +69,17 @@ def test_links_lead_somewhere(page):
         r"\]\((?!https?:|#)([\w./-]+\.\w+|[\w./-]+/)(?:#[^)]*)?\)", page.read_text("utf-8")
     )
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_has_every_public_name_and_argument():
+    text = "".join(
+        (ROOT / "docs" / page).read_text("utf-8") for page in ("reference.md", "plots.md")
+    )
+    code = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
+    wanted = set(inspect.signature(PrcompTransformer).parameters)
+    for module in (rsvd_compat, rsvd_compat.testing):
+        wanted.update(module.__all__)
+        for function in filter(inspect.isfunction, (getattr(module, n) for n in module.__all__)):
+            parameters = inspect.signature(function).parameters.values()
+            wanted.update(p.name for p in parameters if not str(p).startswith("*"))
+    assert wanted - code == set()
