@@ -66,7 +66,7 @@ def _with_options(report: str) -> str:
         value = re.sub(r"[][']", "", argument[2].replace(", ", ","))
         return f"--{argument[1]}={shlex.quote(value)}"
 
-    arguments = r"\b(rtol|atol|decimals|signs|key)=(\[.*?\]|'.*?'|[\d.e+-]+)"
+    arguments = r"\b(rtol|atol|decimals|signs|key|only)=(\[.*?\]|'.*?'|[\d.e+-]+)"
     return "\n".join(
         re.sub(arguments, option, line).replace("see align_signs, or ", "")
         if line.startswith(("Cause:", "Note:"))

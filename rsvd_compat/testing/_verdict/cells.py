@@ -155,17 +155,18 @@ def _subtracted_exactly(actual: Table, expected: Table) -> NDArray[Any]:
 
 
 def _are_integers(actual: Table, expected: Table, rtol: float) -> Any:
-    """Which columns hold integers. R keeps many in doubles, as pandas does those with an NA."""
+    """Where both sides hold integers. R keeps many in doubles, as pandas does those with an NA."""
+    ours, theirs = actual.values, expected.values
     if expected.integers is not None:
         return True
-    whole = is_whole(expected.values)
-    if whole.any():
-        whole = whole & is_whole(actual.values)
-    if actual.integers is not None or not whole.any():
-        return whole
+    if actual.integers is not None:
+        return is_whole(theirs)
     # A looser `rtol` is meant for doubles, some of which happen to be whole.
-    counted = np.isnan(expected.values).any(axis=0) | (rtol <= DEFAULT_RTOL)
-    return whole & counted & (largest(expected.values, axis=0) < _HOLDS_FRACTIONS)
+    if rtol > DEFAULT_RTOL:
+        return is_whole(theirs) & is_whole(ours) & np.isnan(theirs).any(axis=0)
+    if rtol * largest(theirs) < _FRACTION:
+        return False
+    return (ours == np.rint(ours)) & (theirs == np.rint(theirs)) & (abs(theirs) < _HOLDS_FRACTIONS)
 
 
 def _outside(
@@ -186,7 +187,7 @@ def _outside(
         # The last bits of R's value are added to a rounding error, since a tie is exactly on it.
         allowed *= rtol if rtol or not np.any(floor) else EPS
         if is_capped:
-            np.minimum(allowed, cap, out=allowed)
+            np.minimum(allowed, cap[rows] if cap.ndim == theirs.ndim else cap, out=allowed)
         allowed += floor[rows] if np.ndim(floor) == theirs.ndim else floor
         wrong = error > allowed
         if not np.isfinite(top):
@@ -227,8 +228,10 @@ def _advise(
             found.digits[name] = digits
             return True
     worst, size = error.max(), largest(expected.values)
+    # No `rtol` covers an error as large as the value. One in a count is never small.
     beyond_rtol = np.any(error >= np.abs(theirs) / 2) and worst <= 1e-3 * max(size, 1)
-    if beyond_rtol or not np.any(theirs) or worst <= DEFAULT_RTOL * size:
+    is_small = beyond_rtol or not np.any(theirs) or worst <= DEFAULT_RTOL * size
+    if is_small and not (is_whole(ours) and is_whole(theirs)):
         unit = 10 ** np.floor(np.log10(worst))
         found.atol[name] = float(f"{np.ceil(worst / unit) * unit:.0e}")
     return False
@@ -265,4 +268,6 @@ def _cell(table: Table, place: tuple[int, ...]) -> str:
     value = table.values[place]
     if table.integers is not None and not pd.isna(value):
         value = table.integers[place]
+    if table.values.dtype.kind == "M":
+        return str(pd.Timestamp(value)).removesuffix(" 00:00:00")
     return str(value) if table.values.dtype != object else repr(value)

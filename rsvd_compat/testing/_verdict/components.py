@@ -14,6 +14,7 @@ from .forms import Record, Table
 from .layout import Layout, is_truncated
 from .plain import TURNED_BACK
 from .spectrum import Spectrum
+from .tolerances import NOISE
 from .words import components
 
 # Past this condition number, R's tied eigenvectors are too near to parallel to span a subspace.
@@ -73,7 +74,13 @@ def _check_spread(
         np.atleast_2d(floor)[0] = np.nan_to_num(spectrum.value_floor[:count])
         if len(zeros := np.flatnonzero(spectrum.is_zero[:count])) and found.options.rtol:
             found.leave(f"null {components(zeros.tolist())}", why=_UNDETERMINED)
-    check_values(found, name, actual, expected, floor)
+    wrong = check_values(found, name, actual, expected, floor)
+    ours, theirs = (side.values**spectrum.power for side in (actual, expected))
+    if len(wrong[0]) and np.abs(ours - theirs).max() <= NOISE * largest(theirs):
+        found.notes.append(
+            f"{name} differs by no more than the rounding error of its largest value, so R's own "
+            "small components may be the inaccurate ones. Scale the columns on both sides."
+        )
 
 
 def _column_sizes(matrix: NDArray[Any], is_scores: bool, sdev: NDArray[Any]) -> Any:
@@ -87,7 +94,7 @@ def _column_sizes(matrix: NDArray[Any], is_scores: bool, sdev: NDArray[Any]) -> 
 def _check_vectors(
     found: Findings, pairs: list[_Pair], spectrum: Spectrum, is_cut_short: bool
 ) -> None:
-    cosine = cosines([(pair.actual, pair.expected.values) for pair in pairs])
+    cosine = cosines([(pair.actual, _directions(pair, spectrum)) for pair in pairs])
     count = len(cosine)
     single = ~(spectrum.tied | spectrum.null)[:count]
     turn = phases(cosine)
@@ -132,6 +139,12 @@ def _check_vectors(
             "R's result is truncated, and does not show whether its last component is tied with "
             "the next. If it is, R does not determine it: ask both sides for one more."
         )
+
+
+def _directions(pair: _Pair, spectrum: Spectrum) -> NDArray[Any]:
+    """R's matrix, less the scores that are all rounding error and so say nothing of a sign."""
+    is_noise = spectrum.is_zero[: pair.actual.shape[1]] & pair.is_scores
+    return np.where(is_noise, 0, pair.expected.values) if is_noise.any() else pair.expected.values
 
 
 def _keep_flips(found: Findings, pairs: list[_Pair], positions: list[int]) -> None:

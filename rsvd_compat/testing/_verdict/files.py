@@ -47,6 +47,10 @@ def operands(
     forms = [None if i in texts else operand(side) for i, side in enumerate(sides)]
     for i, path in texts.items():
         forms[i] = _read_table(path, None if len(texts) == 2 else forms[1 - i])
+    for i, side in enumerate(sides):
+        # What `groupby` gives for one column is a table in R, with the groups in a column too.
+        if isinstance(side, pd.Series) and isinstance(other := forms[1 - i], Frame):
+            forms[i] = frame(side.to_frame()) if len(other.columns) > 1 else forms[i]
     ours, theirs = forms
     if only and isinstance(theirs, Table) and theirs.values.ndim == 2:
         theirs = Frame.of(theirs)
@@ -119,6 +123,8 @@ def _parsed(path: str, text_columns: Collection[str]) -> pd.DataFrame:
         # In a single column, an empty line is a missing value.
         skip_blank_lines=len(header) > 1,
         low_memory=False,
+        # Integers stay exact beside a missing value.
+        dtype_backend="numpy_nullable",
         **_PARSER,
     )
     if header[0] == "" and len(header) > 1:

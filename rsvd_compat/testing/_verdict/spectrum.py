@@ -36,6 +36,7 @@ class Spectrum:
     tied, null : the components whose vectors R does not determine.
     value_floor, score_floor : the absolute error allowed in a value, and in a score.
     tolerance : the error allowed in a unit vector.
+    power : the power of the values that R computes, which for princomp is 2.
     """
 
     def __init__(self, fit: Record, layout: Layout, rtol: float) -> None:
@@ -77,7 +78,7 @@ class Spectrum:
         self.value_floor = top * (np.sqrt(sizes + floor) - np.sqrt(sizes) if power == 2 else floor)
         reach = np.where(is_zero, own, scale) ** (1 / power)
         self.score_floor = rtol * FLOOR * reach + _ROUNDING * mixed ** (1 / power) * bool(rtol)
-        self.centring, self.noise = centring, noise
+        self.centring, self.noise, self.power = centring, noise, power
         self._is_squared = bool(layout.power)
         self.is_zero = is_zero
 

@@ -82,6 +82,7 @@ def _check_record(found: Findings, prefix: str, actual: Record, expected: Record
     layout = layout_of(expected)
     is_fit = expected.is_result or layout is not None
     done = check_components(found, prefix, actual, expected, layout, wanted) if layout else set()
+    lacks_fields = False
     for name, theirs in expected.fields.items():
         if name in done:
             found.leave(*_columns_cut(prefix, name, given, expected))
@@ -95,6 +96,10 @@ def _check_record(found: Findings, prefix: str, actual: Record, expected: Record
             found.leave(prefix + name)
         elif theirs:
             found.fail(prefix + name, "is missing, and R has it")
+            lacks_fields = True
+    common = [name for name in wanted if name in actual.fields]
+    if lacks_fields and common and not (prefix or is_fit or expected.asked):
+        found.notes.append(f"to compare just the fields that both sides have, pass only={common}")
     for name, ours in actual.fields.items():
         is_extra = ours and not is_opaque(ours) and name not in expected.fields
         if is_extra and not (may_have_more or expected.asked):
