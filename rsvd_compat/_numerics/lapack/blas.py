@@ -9,10 +9,20 @@ import numpy as np
 from ..arrays import Array
 from .bindings import call, is_column_major, typed
 
-# Below this many multiplications no BLAS starts threads, and NumPy's call is the cheaper.
 _SMALL_PRODUCT = 100_000
-_LONG_BLOCK = 2048
-_ONES = np.ones(4096)
+"""Below this many multiplications no BLAS starts threads, and NumPy's call is the cheaper."""
+
+_RUN = 1024
+"""The most rows that BLAS is given to sum at once.
+
+MKL and the reference BLAS sum m terms in order. On repeated values the roundings all lean one way,
+and were measured at up to m / 6 roundoffs. So this many rows gather 170 at most.
+"""
+
+_NARROW = 24
+"""Up to this many columns, a call from Python for each run would add half to its time, or more."""
+
+_ONES = np.ones(_RUN)
 
 
 def _operand(a: Array) -> tuple[str, Array]:
@@ -36,10 +46,19 @@ def multiply(a: Array, b: Array, out: Array | None = None) -> Array:
     return out
 
 
+def _runs(a: Array) -> tuple[Array, Array]:
+    """Views of `a` as a stack of whole runs of rows, and of the rows that are left."""
+    count = len(a) // _RUN
+    return a[: count * _RUN].reshape(count, _RUN, a.shape[1]), a[count * _RUN :]
+
+
 def column_sums(a: Array) -> Array:
-    """`a.sum(axis=0)`, at one speed whatever the order and the width."""
-    if max(a.size, len(a)) <= len(_ONES):
-        return _ONES[: len(a)].dot(a)  # type: ignore[no-any-return]
+    """`a.sum(axis=0)`, at one speed and one accuracy whatever the order and the width."""
+    if len(a) > _RUN:
+        runs, rest = _runs(a)
+        return (_ONES @ runs).sum(axis=0) + column_sums(rest)  # type: ignore[no-any-return]
+    if a.size < _SMALL_PRODUCT:
+        return _ONES[: len(a)] @ a
     ones = np.ones(len(a), a.dtype)
     flip, matrix = _operand(a.T)
     sums = np.zeros(a.shape[1], a.dtype)
@@ -52,16 +71,23 @@ def add_gram(total: Array, a: Array, weight: float = 1.0) -> None:
     rows, columns = a.shape
     if total.shape != (columns, columns):
         raise ValueError(f"cannot add the Gram matrix of {a.shape} to {total.shape}")
-    flip, matrix = _operand(a)
-    if flip == "T":
-        matrix = matrix.conj()
-    form = "C" if flip == "N" else "N"
-    # BLAS adds to its output every few hundred rows. On repeated values those roundings all lean
-    # one way, so a long block is summed apart and the chain of additions stays short.
-    part = np.zeros_like(total) if rows > _LONG_BLOCK else total
-    call(typed(a, "syrk", "herk"), "U", form, columns, rows, weight, matrix, 1.0, part)
-    if part is not total:
+    if rows <= _RUN:
+        _syrk(total, a, weight, 1.0)
+        return
+    runs, rest = _runs(a)
+    part = np.zeros_like(total)
+    if columns <= _NARROW:
+        total += weight * np.triu((runs.conj().swapaxes(1, 2) @ runs).sum(axis=0))
+    for run in [rest] if columns <= _NARROW else [*runs, rest]:
+        _syrk(part, run, weight, 0.0)
         total += part
+
+
+def _syrk(out: Array, a: Array, weight: float, kept: float) -> None:
+    """`out = kept * out + weight * adjoint(a) @ a`, in the upper triangle."""
+    flip, matrix = _operand(a)
+    form, matrix = ("C", matrix) if flip == "N" else ("N", matrix.conj())
+    call(typed(a, "syrk", "herk"), "U", form, *a.shape[::-1], weight, matrix, kept, out)
 
 
 def solve_upper(triangle: Array, b: Array, adjoint: bool = False) -> Array:

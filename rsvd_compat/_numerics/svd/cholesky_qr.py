@@ -27,9 +27,13 @@ from .gesdd import HouseholderQR, takes_qr_first
 MAX_GROWTH = 100.0
 """The largest condition number, with the columns scaled, for which the cross-product is used.
 
-Its entries gather about 10 roundoffs, and up to 100 on repeated values. A variance is then wrong by
-100 * 2**-53 * growth**2 = 1.1e-10, and a singular value by half that; the promise is 1e-10.
+Its entries gather about 10 roundoffs, and up to 170 on repeated values. A variance is then wrong by
+170 * 2**-53 * growth**2 = 1.9e-10, and a singular value by half that; the promise is 1e-10.
 """
+
+_QR_ROWS = 4096
+"""The most rows in one QR. Its error grows with their number on a BLAS that sums in order: MKL's
+was measured at 10 roundoffs for this many, and at 44 for 20,000."""
 
 
 class NeedsWholeMatrixError(ArithmeticError):
@@ -129,7 +133,8 @@ def _by_blockwise_qr(source: Source, standardizer: Standardizer) -> Array:
 def _piece_triangle(standardizer: Standardizer, piece: LocalSource, start: int) -> Array:
     triangle = np.empty((0, piece.shape[1]), piece.dtype)
     for _, block in standardizer.blocks(piece, start):
-        triangle = _joint_triangle(triangle, block)
+        for first in range(0, len(block), _QR_ROWS):
+            triangle = _joint_triangle(triangle, block[first : first + _QR_ROWS])
     return triangle
 
 

@@ -17,7 +17,7 @@ from .orthonormal import ORTHONORMAL, orthonormalised
 
 # Roundoffs measured on repeated values, where they add up: in a product with the data, in an entry
 # of the cross-product, and in a blockwise QR.
-_IN_PRODUCT, _IN_CROSS_PRODUCT, _IN_QR = 10, 100, 500
+_IN_PRODUCT, _IN_CROSS_PRODUCT, _IN_QR = 10, 170, 500
 
 
 class FromTriangle(Derived):
