@@ -18,9 +18,11 @@ from pathlib import Path
 
 import dask.array as da
 import dask.dataframe as dd
+import h5py
 import numpy as np
 import pandas as pd
 import scipy.sparse
+import zarr
 from sklearn.decomposition import IncrementalPCA
 
 from rsvd_compat import prcomp
@@ -34,19 +36,52 @@ def write_data(folder, rows):
     mixing = np.eye(WIDTH) + 0.1 * rng.standard_normal((WIDTH, WIDTH))
     array = np.lib.format.open_memmap(folder / "x.npy", "w+", float, (rows, WIDTH))
     (folder / "parquet").mkdir()
+    hdf5, shape = h5py.File(folder / "x.h5", "w"), array.shape
+    stored = [
+        hdf5.create_dataset("contiguous", shape, float),
+        hdf5.create_dataset("chunked", shape, float, chunks=True),
+    ]
     thinned = []
     for start in range(0, rows, CHUNK_ROWS):
         chunk = array[start : start + CHUNK_ROWS]
         chunk[:] = rng.standard_normal(chunk.shape) @ mixing + 10
+        for dataset in stored:
+            dataset[start : start + CHUNK_ROWS] = chunk
         frame = pd.DataFrame(chunk).add_prefix("v")
         frame.to_parquet(folder / "parquet" / f"{start:010}.parquet", use_dictionary=False)
         thinned.append(scipy.sparse.csr_array(chunk * (rng.random(chunk.shape) < SPARSE_SHARE)))
     array.flush()
+    hdf5.close()
+    zarr.create_array(folder / "x.zarr", data=array)
     scipy.sparse.save_npz(folder / "x.npz", scipy.sparse.vstack(thinned, "csr"), compressed=False)
 
 
 def mapped(folder):
     return np.load(folder / "x.npy", mmap_mode="r")
+
+
+def contiguous(folder):
+    return h5py.File(folder / "x.h5")["contiguous"]
+
+
+def chunked(folder):
+    return h5py.File(folder / "x.h5")["chunked"]
+
+
+def zarr_array(folder):
+    return zarr.open_array(folder / "x.zarr", mode="r")
+
+
+def slabs(x, rows):
+    """At least `rows` rows at a time, in whole chunks so that none is decoded twice."""
+    chunk = (getattr(x, "chunks", None) or [1])[0]
+    step = chunk * -(-rows // chunk)
+    return (x[start : start + step] for start in range(0, x.shape[0], step))
+
+
+def read(x):
+    for _ in slabs(x, 16_000):
+        pass
 
 
 def dask_array(folder):
@@ -65,8 +100,9 @@ def fit(x):
 
 def incremental_pca(x):
     pca = IncrementalPCA()
-    for start in range(0, len(x), 5000):  # Several times quicker than its default batch of 5p.
-        pca.partial_fit(x[start : start + 5000])
+    for slab in slabs(x, 5000):  # Several times quicker than its default batch of 5p.
+        for batch in np.array_split(slab, max(len(slab) // 5000, 1)):
+            pca.partial_fit(batch)
     return np.sqrt(pca.explained_variance_)
 
 
@@ -80,7 +116,15 @@ JOBS = {
     "prcomp, Dask array": (dask_array, fit),
     "prcomp, Parquet through Dask": (lambda folder: dd.read_parquet(folder / "parquet"), fit),
     "prcomp, CSR with 1% filled": (lambda folder: scipy.sparse.load_npz(folder / "x.npz"), fit),
+    "prcomp, HDF5": (contiguous, fit),
+    "one read, HDF5": (contiguous, read),
+    "prcomp, HDF5 in chunks": (chunked, fit),
+    "one read, HDF5 in chunks": (chunked, read),
+    "prcomp, zarr": (zarr_array, fit),
+    "one read, zarr": (zarr_array, read),
     "IncrementalPCA, memory map": (mapped, incremental_pca),
+    "IncrementalPCA, HDF5": (contiguous, incremental_pca),
+    "IncrementalPCA, zarr": (zarr_array, incremental_pca),
     "dask.array.linalg.svd": (dask_array, dask_svd),
 }
 
@@ -106,7 +150,7 @@ def measure(job, folder):
         started = time.perf_counter()
         sdev = work(x)
         times.append(time.perf_counter() - started)
-    print(json.dumps([min(times), max(samples) - samples[0], sdev.tolist()]))
+    print(json.dumps([min(times), max(samples) - samples[0], np.asarray(sdev).tolist()]))
 
 
 def main():
@@ -132,7 +176,7 @@ def main():
                     continue
                 seconds, megabytes, sdev = json.loads(done.stdout)
                 expected = expected or sdev
-                if "CSR" not in job:
+                if sdev and "CSR" not in job:
                     np.testing.assert_allclose(sdev, expected, rtol=1e-9)
                 cells[job].append(f"{seconds:.3f} s, {megabytes:.0f} MB")
     print("| " + " | ".join(["fit", *heading]) + " |\n|---|---|---|")

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from numbers import Number
 from typing import Any
 
@@ -54,9 +55,12 @@ def array_numbers(values: Array) -> Array:
 
 def _object_numbers(cells: Array) -> Array:
     flat = cells.ravel(order="F").tolist()
+    types = set(map(type, flat))
+    if types <= {float, int}:
+        with suppress(OverflowError):
+            return cells.astype(np.float64)
     pandas = sys.modules.get("pandas")
     absent = {type(None), type(np.ma.masked), *([type(pandas.NA)] if pandas else [])}
-    types = set(map(type, flat))
     strangers = {
         kind
         for kind in types - absent

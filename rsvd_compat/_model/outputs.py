@@ -1,8 +1,7 @@
 """Results that have a row for each row of the input."""
 
+from cmath import isnan
 from typing import Any
-
-import numpy as np
 
 from .._numerics.arrays import Array
 from .coerce import Matrix
@@ -20,7 +19,7 @@ def with_row_names(values: Any, matrix: Matrix, colnames: Labels | None) -> Any:
 
 def missing_cells(values: Array, matrix: Matrix) -> Array | None:
     """If `values` has NaN, the input's cells whose NaN stands for NA."""
-    if matrix.holder is None or not isinstance(values, np.ndarray) or not np.isnan(values.sum()):
+    if matrix.holder is None or not isnan(values.sum()):
         return None
     cells = matrix.holder.na_cells()
     return None if cells is None else cells.reshape(matrix.shape)

@@ -1,22 +1,33 @@
 """Arrays that stay in a file: h5py's and zarr's, and the sparse ones of a backed AnnData."""
 
+import os
+import sys
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy
 
+from ..._numerics.sources.base import ArraySource, LocalSource
 from ..._numerics.sources.stored import SLAB_BYTES, Store, StoredSource
 from ..cells import KIND_NAMES, NUMERIC_KINDS, NotNumericError
 from .base import Holder, Matrix, holder_of, holds
 
+# By default h5py and zarr cut a tall matrix into chunks a column or two wide, and are slow to
+# interleave those into rows. Reading one strip of chunks at a time was 7 times quicker in h5py and
+# 2 times in zarr. It pays while a chunk's row is within a cache line and a call has enough to read.
+_STRIP_WIDTH, _STRIP_HEIGHT = 8, 2048
+
+
+@holds("zarr", "Array")
+def _of_zarr(array: Any) -> Holder:
+    return StoredArray(array, array.chunks) if array.ndim > 1 else holder_of(np.asarray(array))
+
 
 @holds("h5py", "Dataset")
-@holds("zarr", "Array")
-def _of_array(array: Any) -> Holder:
-    if array.ndim < 2:  # A vector, or a table of records.
-        return holder_of(np.asarray(array))
-    return StoredArray(array, array.chunks)
+def _of_hdf5(array: Any) -> Holder:
+    return Hdf5Array(array, array.chunks) if array.ndim > 1 else holder_of(np.asarray(array))
 
 
 class StoredArray(Holder):
@@ -32,17 +43,33 @@ class StoredArray(Holder):
             raise NotNumericError(cause, column=None)
         if kind not in NUMERIC_KINDS:
             raise NotNumericError(f"an array of {KIND_NAMES.get(kind, 'text')}", column=None)
-        return Matrix(StoredSource(self._store(), self._columns))
+        return Matrix(self._source())
+
+    def _source(self) -> LocalSource:
+        return StoredSource(self._store(), self._columns)
 
     def _store(self) -> Store:
-        x = self.data
-        return Store(partial(_read, x), x.shape, x.dtype, self._chunks or (1, 1), x.dtype.itemsize)
+        x, chunks = self.data, self._chunks or (1, 1)
+        by_strips = chunks[0] >= _STRIP_HEIGHT and chunks[1] <= min(_STRIP_WIDTH, x.shape[1] - 1)
+        read = partial(_read_strips, x, chunks[1]) if by_strips else partial(_read, x)
+        return Store(read, x.shape, x.dtype, chunks, x.dtype.itemsize, by_column=by_strips)
 
     def take_columns(self, positions: list[int]) -> Holder:
         return type(self)(self.data, self._chunks, positions)
 
     def in_memory(self) -> Any:
         return np.asarray(self.data)
+
+
+class Hdf5Array(StoredArray):
+    """Copying values out of the file takes as long as a fit, so a plain dataset is mapped."""
+
+    def _source(self) -> LocalSource:
+        x = self.data
+        if self._columns is not None or not _is_mappable(x):
+            return super()._source()
+        mapped = np.memmap(x.file.filename, x.dtype, "r", x.id.get_offset(), x.shape)
+        return ArraySource(np.asarray(mapped), in_memory=False)
 
 
 @holds("anndata.abc", "CSRDataset", "CSCDataset")
@@ -63,8 +90,30 @@ class StoredSparse(StoredArray):
         return self.data.to_memory().toarray()
 
 
+def _is_mappable(dataset: Any) -> bool:
+    """Whether the values lie in one run of an ordinary file, as NumPy would lay them out."""
+    file = dataset.file
+    return bool(
+        (file.driver, file.mode) == ("sec2", "r")  # A writer may hold changes in its buffers.
+        and dataset.id.get_offset() is not None
+        and dataset.id.get_storage_size() == dataset.nbytes > 0
+        and dataset.id.get_type() == sys.modules["h5py"].h5t.py_create(dataset.dtype)
+        # Since it was opened, the file may have been replaced or the working directory changed.
+        and Path(file.filename).exists()
+        and os.path.samestat(Path(file.filename).stat(), os.fstat(file.id.get_vfd_handle()))
+    )
+
+
 def _read(array: Any, rows: slice, columns: slice) -> Any:
     return np.asarray(array[rows, columns])
+
+
+def _read_strips(array: Any, width: int, rows: slice, columns: slice) -> Any:
+    out = np.empty((rows.stop - rows.start, columns.stop - columns.start), array.dtype, order="F")
+    for start in range(columns.start, columns.stop, width):
+        stop = min(start + width, columns.stop)
+        out[:, start - columns.start : stop - columns.start] = array[rows, start:stop]
+    return out
 
 
 def _read_sparse(dataset: Any, step: int, lines: slice, within: slice) -> Any:

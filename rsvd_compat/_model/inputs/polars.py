@@ -14,9 +14,6 @@ from ..cells import NotNumericError, array_numbers
 from ..missing import NA
 from .base import Column, Frame, Matrix, holds
 
-# Up to this many columns, a call of `to_numpy` for each is quicker than one for the frame.
-_FEW_COLUMNS = 30
-
 
 @holds("polars", "DataFrame")
 class PolarsFrame(Frame):
@@ -27,10 +24,10 @@ class PolarsFrame(Frame):
         frame = self.data
         if not frame.width:
             return ArraySource(np.empty(frame.shape))
-        is_broad = frame.width > _FEW_COLUMNS and not suits_columns(frame.shape)
-        if is_broad and set(frame.dtypes) == {sys.modules["polars"].Float64}:
-            values = frame.to_numpy()
-            if not np.isnan(values.sum()):  # Otherwise a null must be told from a NaN.
+        polars = sys.modules["polars"]
+        if not suits_columns(frame.shape) and set(frame.dtypes) <= {polars.Float64, polars.Int64}:
+            values = frame.to_numpy()  # Half the time of a call for each column, or less.
+            if not np.isnan(values).any():  # Otherwise a null must be told from a NaN.
                 return ArraySource(values)
         return ColumnsSource(self.numbers_by_column(map(PolarsSeries, frame.iter_columns())))
 

@@ -1,7 +1,10 @@
-"""How a matrix is visited: in pieces that run side by side, each read in cache-sized blocks.
+"""How a matrix is read.
 
-The arithmetic elsewhere is written once, as what to do with a piece and how to merge two
-answers. A `Source` decides only where pieces come from and who runs them.
+A *pass* cuts the rows into *pieces*, which threads or Dask tasks work on side by side. A piece is
+copied out one *block* at a time, into a buffer that stays in the cache.
+
+The arithmetic elsewhere is written once, as what to do with a piece and how to merge two answers.
+A `Source` decides only where pieces come from and who runs them.
 """
 
 from abc import ABC, abstractmethod
@@ -27,12 +30,22 @@ Summariser = Callable[["LocalSource", int], Summary]
 Writer = Callable[["LocalSource", int, Array], None]
 """Takes a piece, the position of its first row, and the rows of the output to fill."""
 
+# The timings are of the cross-product of 524,288 x 32 numbers, on two cores.
+
 BLOCK_ELEMENTS = 2**18
+"""2 MB of doubles. A quarter of this, or four times as much, took 1.4 and 1.7 times as long."""
+
+# 32 MB: however wide the rows, a block is not made taller for BLAS's sake beyond this.
 _MAX_BLOCK_ELEMENTS = 2**22
+# From 2**19 to 2**23 the time is level. At 2**17, handing out the pieces adds a third.
 _PIECE_ELEMENTS = 2**21
+# Threads break even at this size: they lose a quarter at half of it.
 _THREADED_ELEMENTS = 2**19
+# All threads' buffers together, which keeps a pass to tens of megabytes on any number of cores.
 _WORKER_BYTES = 40 * 2**20
+# The width from which `blas_threads_for` lets BLAS keep its own threads.
 _BLAS_WIDTH = 750
+_CACHE_LINE_DOUBLES = 8
 
 
 class Source(ABC):
@@ -61,13 +74,16 @@ class Source(ABC):
     def fold_after(
         self, head: int, summarise: Summariser[Summary], merge: Merge[Summary]
     ) -> tuple[Array, Summary]:
-        """In one pass: the first `head` rows, and the merged summaries of the other rows."""
+        """In one pass: the first `head` rows as they are, and the merged summaries of the rest."""
 
     @abstractmethod
     def fill(
         self, write: Writer, width: int, dtype: np.dtype[Any], reuse: bool = False
     ) -> "Output":
-        """A matrix with a row for each of these. `reuse` lets an output overwrite itself."""
+        """A matrix of `width` columns with a row for each of these, written piece by piece.
+
+        With `reuse`, this source must be an output of that width, and may be overwritten.
+        """
 
     def fold(self, summarise: Summariser[Summary], merge: Merge[Summary]) -> Summary:
         """The summaries of all pieces, merged in order."""
@@ -109,6 +125,7 @@ class LocalSource(Source):
     """A matrix that this process can read any rows of."""
 
     min_block_rows = 512
+    """Each block updates a width-by-width sum. At width 2,000, 128 rows took 1.3 times as long."""
 
     @abstractmethod
     def rows(self, start: int, stop: int) -> "LocalSource": ...
@@ -160,13 +177,21 @@ class LocalSource(Source):
             pass
         return ArraySource(out)
 
+    def _needs_columns(self) -> bool:
+        """Whether blocks should be column-major even if the data is not.
+
+        NumPy starts a loop for each row, which is slow if rows are short. And BLAS can take a
+        row-major complex block's cross-product only after a conjugated copy.
+        """
+        return self.shape[1] <= _CACHE_LINE_DOUBLES or self.dtype.kind == "c"
+
     def _block_rows(self) -> int:
         width = max(self.shape[1], 1)
         enough_for_blas = min(self.min_block_rows, _MAX_BLOCK_ELEMENTS // width)
         return max(BLOCK_ELEMENTS // width, enough_for_blas, 1)
 
     def _piece_rows(self) -> int:
-        """Enough that a piece is long beside its width-by-width summary."""
+        """At least six times the width, so that a piece's square summary is small beside it."""
         width = max(self.shape[1], 1)
         return max(_PIECE_ELEMENTS // width, 6 * width)
 
@@ -175,12 +200,13 @@ class LocalSource(Source):
         return (self._block_rows() + min(self.shape)) * self.shape[1] * self.dtype.itemsize
 
     def _run(self, work: Summariser[Summary], start: int) -> Generator[Summary, None, None]:
+        """`work`'s answer for each piece from row `start` on, in order."""
         count, width = self.shape[0] - start, self.shape[1]
         if count * width < _THREADED_ELEMENTS:
             yield work(self.rows(start, self.shape[0]), start)
             return
         # The cut depends on the shape alone, so the sums do not depend on the number of threads.
-        # Pieces come in fours, to share out evenly.
+        # The number of pieces is a multiple of four, so that two or four threads finish together.
         step = -(-even_step(count, 4 * self._piece_rows()) // 4)
         workers = min(worker_count(), _WORKER_BYTES // self._bytes_per_worker())
         # On large products BLAS's own threads do better than too few of ours.
@@ -201,12 +227,7 @@ class ArraySource(LocalSource, Output):
         self.array, self.in_memory = array, in_memory
         self.shape = array.shape
         self.dtype = working_dtype(array.dtype)
-        # NumPy is slow along short rows, and complex Gram products need columns.
-        self.by_column = (
-            self.shape[1] <= 8
-            or abs(array.strides[0]) < abs(array.strides[1])
-            or self.dtype.kind == "c"
-        )
+        self.by_column = self._needs_columns() or abs(array.strides[0]) < abs(array.strides[1])
 
     def rows(self, start: int, stop: int) -> "ArraySource":
         return ArraySource(self.array[start:stop], self.in_memory)

@@ -9,7 +9,8 @@ from ..arrays import COMPLEX, REAL, Array, working_dtype
 from ..elementwise import subtract
 from .base import BLOCK_ELEMENTS, ArraySource, LocalSource
 
-# A sparse matrix that must be searched for its rows is searched once for about this many entries.
+# Taking rows from a CSC or COO matrix searches all its entries. So one search takes the rows of
+# several pieces: about this many entries, which is 12 MB as CSR.
 _SLAB_ENTRIES = 2**20
 
 
@@ -25,7 +26,8 @@ class ColumnsSource(LocalSource):
     """Columns held one by one, as most data frames hold them."""
 
     in_memory = True
-    min_block_rows = 8192  # A block costs a call for each column.
+    min_block_rows = 8192
+    """A block costs a slice and a copy for each column, so each copy is made 64 kB long."""
 
     def __init__(self, columns: Sequence[Array], span: range | None = None) -> None:
         self._columns = columns
@@ -73,8 +75,8 @@ class SparseSource(LocalSource):
         if self.matrix.format == "csr":
             yield from super().pieces(start, step)
             return
-        steps_per_slab = _SLAB_ENTRIES * self.shape[0] // (max(self.matrix.nnz, 1) * step)
-        for first, slab in super().pieces(start, step * max(steps_per_slab, 1)):
+        slab_rows = _SLAB_ENTRIES * self.shape[0] // max(self.matrix.nnz, 1)
+        for first, slab in super().pieces(start, step * max(slab_rows // step, 1)):
             for offset, piece in LocalSource.pieces(slab, 0, step):
                 yield first + offset, piece
 

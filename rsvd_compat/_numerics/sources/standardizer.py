@@ -15,12 +15,15 @@ from .base import BLOCK_ELEMENTS, ArraySource, LocalSource, Output, Source, rows
 
 
 class Standardizer(NamedTuple):
-    """`(x - center) / scale`, where each is one row or one column of numbers, or None."""
+    """Turns `x` into `(x - center) / scale`.
+
+    Each of the two is None, or a 1 x p matrix; or n x 1, for data that is read transposed.
+    """
 
     center: Array | None = None
     scale: Array | None = None
     summed: bool = False
-    """Whether the last column is replaced by the sum of all columns."""
+    """Whether the last column is then replaced by the sum of all columns."""
 
     @classmethod
     def of_columns(cls, center: Array | None, scale: Array | None) -> "Standardizer":
@@ -32,12 +35,12 @@ class Standardizer(NamedTuple):
         return _index(self.center, 0), _index(self.scale, 0)
 
     def transposed(self) -> "Standardizer":
-        """The view of the transposed matrix, for one made by `of_columns`."""
+        """The same for the transposed data. This one must come from `of_columns`."""
         as_column = (0, slice(None), np.newaxis)
         return Standardizer(_index(self.center, as_column), _index(self.scale, as_column))
 
     def blocks(self, piece: LocalSource, start: int) -> Iterator[tuple[slice, Array]]:
-        """The blocks of a piece whose first row is row `start` of the matrix."""
+        """The standardised blocks of a piece whose first row is row `start` of the matrix."""
         dtype = np.result_type(
             piece.dtype, *(v for v in (self.center, self.scale) if v is not None)
         )
@@ -45,38 +48,40 @@ class Standardizer(NamedTuple):
             yield rows, self._finish(block, start + rows.start)
 
     def of_head(self, head: Array) -> Array:
-        """The view of a matrix's first rows, in new memory."""
+        """A matrix's first rows standardised, in new memory."""
         return self._finish(ArraySource(head).copy(rows_of(self.center, 0, len(head))), 0)
 
     def copy(self, source: LocalSource, by_column: bool) -> Array:
-        """The view of all rows, in new memory of the given order, in one step."""
+        """All rows standardised in one step, in new memory of the given order."""
         return self._finish(source.copy(self.center, by_column), 0)
 
     def whole(self, source: Source) -> Output:
-        """The view of all rows, in new memory."""
+        """All rows standardised piece by piece, in a new output."""
         return source.fill(self._write, source.shape[1], source.dtype)
 
-    def times(
-        self, source: Source, weights: Array, head: Array | None = None, reuse: bool = False
-    ) -> Output:
-        """The view of all rows times `weights`, with `head` added to the first rows."""
+    def times(self, source: Source, weights: Array, reuse: bool = False) -> Output:
+        """The standardised data times `weights`. `reuse` is as in `Source.fill`."""
         count, width = source.shape
-        if 3 * count < width and source.size > BLOCK_ELEMENTS and not source.is_lazy:
-            return ArraySource(self.transposed()._inner_products(source.transposed(), weights))
-        view = self
+        if not source.is_lazy:
+            # A block of wide rows is only a few rows tall, and each would read all of `weights`.
+            # At three times as wide as tall, the two ways take about the same time.
+            if 3 * count < width and source.size > BLOCK_ELEMENTS:
+                return ArraySource(self.transposed()._inner_products(source.transposed(), weights))
+            if count == 1 and not self.summed:  # Setting up blocks would be most of the work.
+                row = source.dense() if self.center is None else source.dense() - self.center
+                return ArraySource((row if self.scale is None else row / self.scale).dot(weights))
+        steps = self
         if self.scale is not None and len(self.scale) == 1:
-            # Dividing the weights is the same and cheaper, unless it overflows.
+            # Dividing the weights instead of the data is cheaper, unless it overflows.
             divided = weights / self.scale.T
             if np.isfinite(divided).all():
-                view, weights = Standardizer(self.center), divided
+                steps, weights = Standardizer(self.center), divided
         if weights.size < BLOCK_ELEMENTS:  # OpenBLAS's small kernels prefer operands of one order.
             weights = np.asarray(weights, order="F" if source.by_column else "C")
         if source.is_lazy:  # The caller may change these before the product is computed.
-            view, weights = deepcopy((view, weights))
-
-        write = partial(view._write_product, weights)
-        out = source.fill(write, weights.shape[1], np.result_type(source.dtype, weights), reuse)
-        return out if head is None else out.with_first_rows(len(head), partial(_add, head))
+            steps, weights = deepcopy((steps, weights))
+        write = partial(steps._write_product, weights)  # Unlike a closure, this can be pickled.
+        return source.fill(write, weights.shape[1], np.result_type(source.dtype, weights), reuse)
 
     def _write(self, piece: LocalSource, start: int, out: Array) -> None:
         for rows, block in self.blocks(piece, start):
@@ -87,7 +92,7 @@ class Standardizer(NamedTuple):
             multiply(block, weights, out[rows])
 
     def _inner_products(self, source: Source, weights: Array) -> Array:
-        """The transposed view times `weights`, so that wide data reads its long weights once."""
+        """The transpose of the standardised data times `weights`, summed over its blocks."""
 
         def summarise(piece: LocalSource, start: int) -> Array:
             products = (
@@ -99,16 +104,13 @@ class Standardizer(NamedTuple):
         return source.fold(summarise, iadd)
 
     def _finish(self, block: Array, start: int) -> Array:
+        """The steps after centring, in place."""
         scale = rows_of(self.scale, start, start + len(block))
         if scale is not None:
             broadcast(np.divide, block, scale, block)
         if self.summed:
             block[:, -1] = column_sums(block.T)
         return block
-
-
-def _add(head: Array, rows: Array) -> None:
-    rows += head
 
 
 def _index(factor: Array | None, key: Any) -> Array | None:

@@ -16,7 +16,9 @@ from .base import ArraySource, LocalSource, even_step, rows_of
 from .local import SparseSource
 
 SLAB_BYTES = 2**22
-# Taller chunks than this are decoded more than once, to keep memory bounded.
+"""Two blocks. From 1 to 8 MB, a fit to an HDF5 file took the same time."""
+
+# Enough for zarr's default chunks of a 2 GB matrix. Taller chunks are decoded more than once.
 _MAX_SLAB_BYTES = 2**26
 
 
@@ -68,7 +70,7 @@ class StoredSource(LocalSource):
         self._slabs = slabs  # The last slab read, by its first row. The whole matrix keeps none.
         self.shape = (len(self._span), store.shape[1] if columns is None else len(columns))
         self.dtype = working_dtype(store.dtype)
-        self.by_column = store.by_column or self.shape[1] <= 8 or self.dtype.kind == "c"
+        self.by_column = store.by_column or self._needs_columns()
 
     def rows(self, start: int, stop: int) -> "StoredSource":
         slabs = {} if self._slabs is None else self._slabs
