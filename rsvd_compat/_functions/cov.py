@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from .._model.arguments import choice, flag
-from .._model.coerce import Matrix, as_real_matrix, name_column, name_columns, read_together
+from .._model.coerce import Matrix, as_real_matrix, name_column, name_columns
 from .._model.diagnose import r_errors
 from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.missing import NA
@@ -119,7 +119,7 @@ def _associate(
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
     with r_errors(left):
         if right:
-            read_together(left, right)
+            left.source.pair_with(right.source)
         if right or method != "pearson" or use != "everything":
             for matrix in filter(None, (left, right)):
                 matrix.source.count_rows()

@@ -13,7 +13,6 @@ __all__ = [
     "column_names",
     "name_column",
     "name_columns",
-    "read_together",
     "row_names",
 ]
 
@@ -36,11 +35,3 @@ def as_real_matrix(x: object, argument: str, not_numeric: str) -> Matrix:
 def column_names(x: object) -> Labels | None:
     """The column names that `as_matrix` would give, without looking at any value."""
     return holder_of(x).colnames()
-
-
-def read_together(left: Matrix, right: Matrix) -> None:
-    """Gather two lazy matrices in one pass. Apart, a shuffle could order their rows differently."""
-    if left.source.is_lazy and right.source.is_lazy:
-        from .._numerics.sources.dask import gather
-
-        gather([left.source, right.source])  # type: ignore[list-item]

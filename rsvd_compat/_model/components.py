@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .._numerics.arrays import shares_of_squares
 from .arguments import describe, number
 from .errors import RError
+from .inputs import holder_of
 from .labels import Labels, numbered
 
 # For each class: its components' prefix, its fields for weights and scores, and how to get scores.
@@ -95,7 +96,7 @@ class Components:
         """The scores on the first `count` components, with their row names."""
         if self.scores is None:
             raise RError(self.no_scores)
-        return getattr(self.scores, "iloc", self.scores)[:, :count]  # They may be a Dask frame.
+        return holder_of(self.scores).slice_columns(0, count).data
 
 
 def component_count(value: object, name: str, least: int, most: float) -> int:

@@ -1,10 +1,23 @@
 """R's named list, the base of every result."""
 
 import inspect
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+import pickle
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from .notebook import html_tables, show_in_ipython
-from .printing import format_list
+from .printing import format_list, is_lazy
+
+
+@dataclass
+class _Lazy:
+    """Pickles as the lazy result in it, whose pipeline may hold lambdas that `pickle` refuses."""
+
+    result: object
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        return pickle.loads, (import_module("cloudpickle").dumps(self.result),)  # Dask needs it.
 
 
 class RList:
@@ -50,6 +63,14 @@ class RList:
             f"{type(self).__name__} results cannot be unpacked or iterated: "
             f"take the fields by name ({example}), or use dict(result)"
         )
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: _Lazy(x) if is_lazy(x) else x for name, x in vars(self).items()}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __str__(self) -> str:
         return self._format(None)

@@ -1,6 +1,7 @@
 """Dask frames as real pipelines leave them: shuffled, regrouped, filtered, read from files."""
 
 import pickle
+from copy import copy, deepcopy
 from itertools import count
 
 import dask
@@ -163,7 +164,10 @@ def test_results_computed_together_keep_apart(lazy):
 @pytest.mark.parametrize("kind", ["array", "frame"])
 def test_results_pickle(function, kind):
     frame = TABLE[COLUMNS]
-    result = function(parts(frame) if kind == "frame" else da.from_array(frame.to_numpy(), 30))
+    if kind == "frame":
+        result = function(parts(frame).map_partitions(lambda part: part + 1))
+    else:
+        result = function(da.from_array(frame.to_numpy(), 30).map_blocks(lambda block: block + 1))
     field = {prcomp: "x", princomp: "scores", svd: "u"}[function]
-    again = pickle.loads(pickle.dumps(result))
-    np.testing.assert_array_equal(again[field].compute(), result[field].compute())
+    for again in (pickle.loads(pickle.dumps(result)), copy(result), deepcopy(result)):
+        np.testing.assert_array_equal(again[field].compute(), result[field].compute())

@@ -217,7 +217,7 @@ def stack(a, b):
 
 @pytest.mark.parametrize("dtype", [">f4", "i2", "?", "c16"])
 def test_any_numbers_in_a_file(r, folder, dtype):
-    x = (VALUES * 3).astype(dtype)
+    x = (VALUES * 3 + (1 + 1j * VALUES[::-1] if dtype == "c16" else 0)).astype(dtype)
     expected = r("svd(x)", x=x + np.float64(0))
     assert_keeps_promise(rc.svd(in_hdf5(x, folder)), expected)
 
@@ -301,6 +301,24 @@ REFUSED = {
 def test_other_objects_are_refused_unread(folder, make, detail):
     with pytest.raises(RError, match=detail):
         prcomp(make(folder))
+
+
+def test_new_data_of_an_unknown_type_is_refused_by_its_type():
+    with pytest.raises(RError, match=r"type Container, .* pass a NumPy array"):
+        predict(prcomp(FRAME), Container())
+
+
+def test_a_closed_file_is_named_as_the_cause(folder):
+    dataset = in_hdf5(VALUES, folder)
+    dataset.file.close()
+    with pytest.raises(RError, match="file is closed"):
+        prcomp(dataset)
+
+
+@pytest.mark.parametrize("cells", [[1.5, 2], [1.5, None], [np.nan, 2**60], [True, 0.5]])
+def test_one_polars_row_is_read_as_it_is_among_others(cells):
+    frame = pl.DataFrame({name: [cell, cell] for name, cell in zip("ab", cells, strict=True)})
+    assert as_matrix(frame[:1]).dense().tobytes() == as_matrix(frame).dense()[:1].tobytes()
 
 
 def test_a_sparse_matrix_from_r_keeps_its_names():

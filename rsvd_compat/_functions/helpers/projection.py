@@ -16,6 +16,7 @@ from ..._model.outputs import mark_missing, missing_cells, with_row_names
 from ..._numerics.arrays import Array
 from ..._numerics.sources.standardizer import Standardizer
 
+_NOT_NUMERIC = "non-numeric argument to binary operator"
 _NOT_A_MATRIX = (
     "'newdata' must be a matrix or data frame: for one observation, give a matrix of one row, "
     "or a dict or series of numbers; for a dict of columns, pass pandas.DataFrame(newdata)"
@@ -31,7 +32,7 @@ def project(
     """
     variables, components = weights._dimnames if isinstance(weights, NamedArray) else (None, None)
     holder = _fit_columns(holder_of(newdata), variables, formula)
-    matrix = holder.as_matrix("newdata", "non-numeric argument to binary operator")
+    matrix = holder.as_matrix("newdata", _NOT_NUMERIC)
     if matrix.is_vector:
         raise RError(_NOT_A_MATRIX)
     if matrix.shape[1] != len(weights):
@@ -58,6 +59,8 @@ def _fit_columns(holder: Holder, variables: Labels | None, formula: str | None) 
         raise RError(_NOT_A_MATRIX)
     if variables is None:
         return holder
+    if names is None:  # An object that is no matrix at all is refused for that.
+        holder.as_matrix("newdata", _NOT_NUMERIC)
     # As in R, columns that are there under the names of a formula's terms are used as they are.
     if formula and names and not set(variables) <= set(names):
         return holder_of(model_columns(formula, variables, holder))

@@ -69,6 +69,10 @@ class Holder(ABC):
     def take_columns(self, positions: list[int]) -> "Holder":
         return holder_of(self.data[:, positions])
 
+    def slice_columns(self, start: int, stop: int) -> "Holder":
+        """Neighbouring columns, as a view where the library has them."""
+        return holder_of(self.data[:, start:stop])
+
     def in_memory(self) -> Any:
         """The data as a pandas object or a NumPy array."""
         return self.data

@@ -62,6 +62,9 @@ class DaskFrame(DaskSeries):
         # By name, so that Dask reads only these from a file.
         return DaskFrame(self.data[list(self.data.columns[positions])])
 
+    def slice_columns(self, start: int, stop: int) -> "DaskFrame":
+        return DaskFrame(self.data.iloc[:, start:stop])
+
 
 def _read_chunk(chunk: Any) -> LocalSource:
     holder = holder_of(chunk)

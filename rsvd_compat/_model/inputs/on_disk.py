@@ -12,6 +12,7 @@ import scipy
 from ..._numerics.sources.base import ArraySource, LocalSource
 from ..._numerics.sources.stored import SLAB_BYTES, Store, StoredSource
 from ..cells import KIND_NAMES, NUMERIC_KINDS, NotNumericError
+from ..errors import RError
 from .base import Holder, Matrix, holder_of, holds
 
 # By default h5py and zarr cut a tall matrix into chunks a column or two wide, and are slow to
@@ -27,6 +28,8 @@ def _of_zarr(array: Any) -> Holder:
 
 @holds("h5py", "Dataset")
 def _of_hdf5(array: Any) -> Holder:
+    if not array.id.valid:
+        raise RError("cannot read an HDF5 dataset whose file is closed: keep it open for the call")
     return Hdf5Array(array, array.chunks) if array.ndim > 1 else holder_of(np.asarray(array))
 
 

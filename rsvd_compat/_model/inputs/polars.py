@@ -24,6 +24,9 @@ class PolarsFrame(Frame):
         frame = self.data
         if not frame.width:
             return ArraySource(np.empty(frame.shape))
+        # Asking for the types takes many times as long as reading one row.
+        if frame.height == 1 and set(map(type, row := frame.row(0))) <= {float, int}:
+            return ArraySource(np.array([row], np.float64))
         polars = sys.modules["polars"]
         if not suits_columns(frame.shape) and set(frame.dtypes) <= {polars.Float64, polars.Int64}:
             values = frame.to_numpy()  # Half the time of a call for each column, or less.

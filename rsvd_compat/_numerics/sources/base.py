@@ -98,6 +98,9 @@ class Source(ABC):
     def count_rows(self) -> None:  # noqa: B027
         """Make `shape` exact, with a pass if need be."""
 
+    def pair_with(self, other: "Source") -> None:  # noqa: B027
+        """Keep these rows beside those of `other`, which may come out of the same shuffle."""
+
     def like_outputs(self, array: Any) -> Any:
         """A result with a row for each of these, as a Dask array if this source is lazy."""
         return array

@@ -62,9 +62,13 @@ class DaskSource(Output):
 
     def gathered(self) -> LocalSource:
         if self._local is None:
-            gather([self])
+            _gather([self])
         assert self._local is not None
         return self._local
+
+    def pair_with(self, other: Source) -> None:
+        if isinstance(other, DaskSource):
+            _gather([self, other])
 
     def transposed(self) -> Source:
         return self.gathered().transposed()
@@ -181,7 +185,7 @@ class DaskFrameSource(DaskSource):
         return DaskFrameSource(out, dtype, self._read, self._lengths)
 
 
-def gather(sources: Sequence[DaskSource]) -> None:
+def _gather(sources: Sequence[DaskSource]) -> None:
     """Bring these into memory in one computation, so that rows that they share stay paired."""
     for source in sources:
         source.count_rows()
