@@ -152,7 +152,8 @@ def test_every_function(r, folder, kind):
     for code, call in CALLS.items():
         expected = r(code, x=as_r_has_it(FRAME, kind), s=square.to_numpy())
         ours = computed(call(*held), expected)
-        assert_matches_r(ours, expected, rtol=1e-10)
+        # The data has exact zeros, which a reconstruction gives back only to rounding.
+        assert_matches_r(ours, expected, rtol=1e-10, atol=1e-14 if code == "x + 0" else 0)
         for axis in ("rownames", "colnames"):
             assert getattr(ours, axis, None) == getattr(expected, axis, None), code
 
