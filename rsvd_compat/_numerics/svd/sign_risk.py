@@ -19,6 +19,7 @@ import numpy as np
 from ..arrays import EPS, Array, Reals
 from ..reference.householder import UNBLOCKED_COLUMNS
 from ..scaling import column_norms
+from ..sources.threads import parallel_map
 from .bdsdc import LEAF_SIZE, Bidiagonal, Leaf, solve_nudged
 from .gesdd import Bidiagonalised, HouseholderQR
 
@@ -134,13 +135,13 @@ class Assessed(Bidiagonalised):
         risk = self._reaching(~(settled & is_clear), count)
         if not risk.any():
             return risk
-        perturbation, flipped = self._perturbation(), np.zeros(count, bool)
+        own, perturbation, flipped = self.left(count), self._perturbation(), np.zeros(count, bool)
         for way in (1, -1):
             trial = Bidiagonalised(self._a + way * perturbation, vectors=True)
             settled &= (np.abs(_steps(trial, self._origin) - steps) <= _MATERIAL * steps).all(
                 axis=0
             )
-            flipped |= self._flipped_in(trial, count)
+            flipped |= _flipped(own, trial)
             if (self._reaching(~settled, count) | ~risk).all():
                 break
         return risk & (flipped | self._reaching(~settled, count))
@@ -189,13 +190,16 @@ class Assessed(Bidiagonalised):
         risk = self._reaching(null_vector > _NEGLIGIBLE, count)
         if not risk.any() or len(self.d) <= LEAF_SIZE or (limits := find()) is None:
             return risk  # In a lone leaf, signs change too often with the pivot to be sampled.
-        flipped = np.zeros(count, bool)
-        trial, steps = self._a.copy(), self._steps_needed(count)
-        pivots = np.geomspace(*limits, 6 if len(trial) <= UNBLOCKED_COLUMNS else 2)
-        for i, pivot in enumerate(pivots):
-            trial[-1, -1] = pivot * (-1) ** i
-            flipped |= self._flipped_in(Bidiagonalised(trial, True, steps=steps), count)
-        return risk & flipped
+        own, steps = self.left(count), self._steps_needed(count)
+
+        def flipped_by(pivot: float) -> Array:
+            trial = self._a.copy(order="F")
+            trial[-1, -1] = pivot
+            return _flipped(own, Bidiagonalised(trial, True, steps=steps))
+
+        pivots = np.geomspace(*limits, 6 if len(self.d) <= UNBLOCKED_COLUMNS else 2)
+        pivots[1::2] *= -1
+        return risk & np.any(list(parallel_map(flipped_by, pivots)), axis=0)  # type: ignore[no-any-return]
 
     def _steps_needed(self, count: int) -> int:
         """The order of the smallest first block of the merges whose first half holds these vectors.
@@ -207,10 +211,6 @@ class Assessed(Bidiagonalised):
         while steps // 4 > max(reach, LEAF_SIZE):
             steps //= 2
         return steps
-
-    def _flipped_in(self, trial: Bidiagonalised, count: int) -> Array:
-        products = np.einsum("ij,ij->j", self.left(count).conj(), trial.left(count))
-        return products.real < 0  # type: ignore[no-any-return]
 
     def _reaching(self, unsettled: Array, count: int) -> Array:
         """The components whose signs depend on the first unsettled step, or on a later one.
@@ -227,6 +227,12 @@ class Assessed(Bidiagonalised):
             return np.ones(count, bool)
         rows = self.inner.u[max(first - 2, 0) :, self.inner.order[:count]]
         return np.any(rows, axis=0)  # type: ignore[no-any-return]
+
+
+def _flipped(left: Array, trial: Bidiagonalised) -> Array:
+    """Which of these first left vectors have the other sign in a trial."""
+    products = np.einsum("ij,ij->j", left.conj(), trial.left(left.shape[1]))
+    return products.real < 0  # type: ignore[no-any-return]
 
 
 def _margins(reduced: Array, tau: Array, is_exact: Array | bool = False) -> Reals:
