@@ -72,7 +72,7 @@ def reflection(pivot: float, squares: float) -> tuple[float, float, float]:
 
 def _has_negative_zero(a: Reals) -> bool:
     """-0.0 has the bits of the lowest integer. No sum makes one unless both its terms are."""
-    return np.count_nonzero(a) < a.size and a.view(np.int64).min() == -(2**63)
+    return bool(np.count_nonzero(a) < a.size and a.view(np.int64).min() == -(2**63))
 
 
 def _reflect(a: Reals, from_right: bool, signed_zeros: bool) -> float:
