@@ -182,7 +182,7 @@ def corruptions_of_table(table, rng):
         if column.dtype == float:
             rows += [column.abs().idxmin(), column.abs().idxmax()]
             floor = column.abs().max() / 100 * (column.min() < 0 < column.max())
-            changed = column + ABOVE * RTOL * (column.abs() + floor)
+            changed = column + ABOVE * RTOL * (column.abs() + floor + 1e-300)
             yield f"{name} negated", table.assign(**{name: -column})
         elif name == "group":
             changed = column.map({"lo": "mid", "mid": "hi", "hi": "lo"}).astype(column.dtype)

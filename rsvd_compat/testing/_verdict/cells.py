@@ -25,10 +25,8 @@ NAMES_LEFT = "names not compared"
 
 # Values in one block, so that its temporary arrays stay in the processor's cache.
 _BLOCK = 2**15
-# However large an integer is, `rtol` excuses no more than this. A double below `_HOLDS_FRACTIONS`
-# is spaced finely enough to show that it is not whole.
+# However large an integer is, `rtol` excuses no more than this.
 _FRACTION = 0.01
-_HOLDS_FRACTIONS = _FRACTION / EPS
 
 
 def check_layout(found: Findings, name: str, actual: Table, expected: Table) -> bool:
@@ -166,7 +164,11 @@ def _are_integers(actual: Table, expected: Table, rtol: float) -> Any:
         return is_whole(theirs) & is_whole(ours) & np.isnan(theirs).any(axis=0)
     if rtol * largest(theirs) < _FRACTION:
         return False
-    return (ours == np.rint(ours)) & (theirs == np.rint(theirs)) & (abs(theirs) < _HOLDS_FRACTIONS)
+    # How likely a double is to be whole by accident, alone or with all of its column.
+    chance = np.fmin(np.spacing(np.abs(theirs)), 1)
+    together = np.where(is_whole(ours) & is_whole(theirs), chance.prod(axis=0), 1)
+    is_telling = (chance < 1) & (np.minimum(chance, together) < _FRACTION)
+    return is_telling & (ours == np.rint(ours)) & (theirs == np.rint(theirs))
 
 
 def _outside(

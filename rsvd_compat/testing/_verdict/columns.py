@@ -1,5 +1,6 @@
 """Pairing the columns of two frames, and making each pair comparable."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from ..._model.errors import RError
 from ..._model.labels import Labels
 from ..._model.make_names import make_names
 from .cells import NAMES_LEFT
-from .files import MISSING
+from .files import MISSING, is_padded
 from .findings import Findings
 from .forms import Frame, Table
 from .names import mangled
@@ -51,8 +52,11 @@ def split_keys(
             return None
         keys.append(comparable(found, Pair(name, -1, located[0], located[1]), ours, theirs))
     for i, side in enumerate(sides):
-        if not all(_position(side, name) is not None for name in found.options.key):
-            sides[i] = replace(side, index=None)
+        used = [name for name in found.options.key if _position(side, name) is None]
+        if used and (index := side.index) is not None:
+            levels: Any = list({index.names.index(n) if n in index.names else 0 for n in used})
+            rest = index.droplevel(levels) if len(levels) < index.nlevels else None
+            sides[i] = replace(side, index=rest)
     return keys, sides[0], sides[1]
 
 
@@ -164,6 +168,9 @@ def comparable(found: Findings, pair: Pair, *frames: Frame) -> Pair:
     if not any(side.is_text_file for side in frames):
         return pair
     sides = [pair.ours, pair.theirs]
+    if all(frame.is_text_file for frame in frames) and all(map(_holds_times, sides)):
+        with suppress(ValueError):
+            sides = [_as_times(side) for side in sides]
     for i, frame in enumerate(frames):
         if frame.is_text_file:
             sides[i] = _typed_like(sides[i], sides[1 - i])
@@ -185,12 +192,22 @@ def _typed_like(read: Table, other: Table) -> Table:
     text = pd.Series(read.values, dtype=object)
     with suppress(ValueError):
         if kind == "M":
-            return column(pd.to_datetime(text, format="ISO8601", utc=True))
-        if kind in "fc":
+            return _as_times(read)
+        if kind in "fc" and not is_padded(read.values).any():
             # A decimal mark that does not go with the separator, or R's i for Python's j.
             text = text.str.replace(",", ".").str.replace("i$", "j", regex=True).fillna("nan")
             return read.holding(text.to_numpy().astype(other.values.dtype))
     return read
+
+
+def _holds_times(read: Table) -> bool:
+    first = next(filter(None, read.values), "") if read.values.dtype == object else ""
+    return bool(re.match(r"\d{4}[-/]\d\d[-/]\d\d", first))
+
+
+def _as_times(read: Table) -> Table:
+    """Each writer spells a time in its own way."""
+    return column(pd.to_datetime(pd.Series(read.values, dtype=object), format="ISO8601", utc=True))
 
 
 def labels_of(keys: list[Table]) -> Labels:

@@ -19,6 +19,8 @@ from .words import components
 
 # Past this condition number, R's tied eigenvectors are too near to parallel to span a subspace.
 _MOST_OBLIQUE = 1e3
+# A component that is allowed this many times `rtol` is named in the verdict.
+_LOOSE = 100
 _UNDETERMINED = "not determined by R"
 
 
@@ -134,6 +136,10 @@ def _check_vectors(
     for kind, which in ("tied", spectrum.tied[:count]), ("null", spectrum.null[:count]):
         if which.any():
             found.leave(f"{kind} {components(np.flatnonzero(which).tolist())}", why=_UNDETERMINED)
+    tolerance = np.where(single, spectrum.tolerance[:count], 0)
+    if len(loose := np.flatnonzero(tolerance > _LOOSE * found.options.rtol)):
+        why = f"close to a tie or to 0, so checked only to {tolerance.max():.0e}"
+        found.leave(components(loose.tolist()), why=why)
     if is_cut_short and count == len(spectrum.values) and count - 1 in failing:
         found.notes.append(
             "R's result is truncated, and does not show whether its last component is tied with "

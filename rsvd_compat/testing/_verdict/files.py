@@ -4,14 +4,16 @@ import csv
 import gzip
 import os
 import re
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ... import _rds
 from ..._model.errors import RError
@@ -29,6 +31,15 @@ MISSING = ("NA", "", "NaN")
 # the small p-values that R writes under `options(scipen = 999)`.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _PARSER: dict[str, Any] = {"float_precision": "legacy"} if _PANDAS < (3, 1) else {}
+# A code such as 007, which no writer makes of a number, and the rows that are searched for one.
+_PADDED, _HEAD = re.compile(r"0\d+"), 1000
+
+
+class _Header(NamedTuple):
+    separator: str
+    # With '' for a column of row names.
+    names: list[str]
+    padded: set[str]
 
 
 def operands(
@@ -41,12 +52,16 @@ def operands(
     workspaces = {i: path for i, path in enumerate(paths) if path and _RDATA.search(path)}
     for i, path in enumerate(paths):
         if path and i not in texts:
-            sides[i] = _rds.read_rdata(path) if i in workspaces else _rds.read_rds(path)
+            sides[i] = _rds.read_rdata(path) if i in workspaces else _read_rds(path)
     for i, path in workspaces.items():
         sides[i], only = _chosen(path, sides[i], sides[1 - i], only)
     forms = [None if i in texts else operand(side) for i, side in enumerate(sides)]
+    # What is text on either side is read as text, so that 007 stays 007.
+    headers = {i: _header(path) for i, path in texts.items()}
+    names = [name for header in headers.values() for name in header.padded]
+    names += [name for form in forms if texts for name in _text_columns(form)]
     for i, path in texts.items():
-        forms[i] = _read_table(path, None if len(texts) == 2 else forms[1 - i])
+        forms[i] = _read_table(path, headers[i], {*names, *make_names(filter(None, names))})
     for i, side in enumerate(sides):
         # What `groupby` gives for one column is a table in R, with the groups in a column too.
         if isinstance(side, pd.Series) and isinstance(other := forms[1 - i], Frame):
@@ -80,10 +95,23 @@ def _chosen(
     raise RError(f"'{path}' holds {', '.join(objects) or 'nothing'}: name one of them with only")
 
 
-def _read_table(path: str, other: Operand) -> Frame:
-    """A text file. What is text on the `other` side is read as text, so that 007 stays 007."""
+def _read_rds(path: str) -> object:
     try:
-        data = _parsed(path, _text_columns(other))
+        return _rds.read_rds(path)
+    except RError as error:
+        if _RDS.search(path):
+            raise
+        raise RError(f"{error}. Other files must end in .csv, .tsv, .txt or .RData") from None
+
+
+def is_padded(texts: Iterable[str | None]) -> NDArray[np.bool_]:
+    return np.array([bool(text and _PADDED.fullmatch(text)) for text in texts], bool)
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError as error:
         raise RError(
             f"cannot read '{path}': it is not UTF-8 text ({error}); "
@@ -91,24 +119,30 @@ def _read_table(path: str, other: Operand) -> Frame:
         ) from None
     except (ValueError, csv.Error, EOFError) as error:
         raise RError(f"cannot read '{path}': {str(error).strip()}") from None
-    return replace(frame(data), is_text_file=True)
 
 
-def _text_columns(side: Operand) -> set[str]:
-    """The names of the columns of text, as they are and as R changes them; '' for row labels."""
+def _text_columns(side: Operand) -> list[str]:
+    """The names of the columns of text, with '' for row labels."""
     if isinstance(side, Table) and side.values.ndim <= 2:
         side = Frame.of(side.take(slice(1), 0))
     if not isinstance(side, Frame):
-        return set()
+        return []
     fields = side.record().fields.items()
     names = [n for n, c in fields if isinstance(c, Table) and c.values.dtype == object]
     if side.index is not None and side.index.inferred_type == "string":
         names += ["", str(side.index.name)]
-    return {*names, *make_names(filter(None, names))}
+    return names
 
 
-def _parsed(path: str, text_columns: Collection[str]) -> pd.DataFrame:
-    separator, header = _header(path)
+def _read_table(path: str, header: _Header, text_columns: Collection[str]) -> Frame:
+    with _reading(path):
+        data = _parsed(path, header.separator, header.names, text_columns)
+    return replace(frame(data), is_text_file=True)
+
+
+def _parsed(
+    path: str, separator: str, header: list[str], text_columns: Collection[str]
+) -> pd.DataFrame:
     data: pd.DataFrame = pd.read_csv(
         path,
         sep=separator,
@@ -130,17 +164,17 @@ def _parsed(path: str, text_columns: Collection[str]) -> pd.DataFrame:
     if header[0] == "" and len(header) > 1:
         labels = pd.Index(data.iloc[:, 0].rename(None))
         data = data.iloc[:, 1:]
-        is_counting = any(labels.equals(pd.Index(np.arange(len(data)) + i)) for i in (0, 1))
+        numbers = labels.to_numpy(float, na_value=np.nan) if labels.dtype.kind == "i" else []
+        is_counting = any(np.array_equal(numbers, np.arange(len(data)) + i) for i in (0, 1))
         return (data if is_counting else data.set_axis(labels)).set_axis(header[1:], axis=1)
     return data.set_axis(header, axis=1)
 
 
-def _header(path: str) -> tuple[str, list[str]]:
-    """The separator and the column names, with '' for a column of row names."""
+def _header(path: str) -> _Header:
     kind, compressed = _TEXT.findall(path)[0]
     separator = _SEPARATORS[kind.lower()]
     opener: Any = gzip.open if compressed else Path.open
-    with opener(Path(path), "rt", encoding="utf-8-sig", newline="") as file:
+    with _reading(path), opener(Path(path), "rt", encoding="utf-8-sig", newline="") as file:
         line = file.readline()
         # What pandas does for `sep=None`, which would also select its slow parser. A space only
         # separates where R may have meant it to, and is otherwise part of a name.
@@ -150,14 +184,20 @@ def _header(path: str) -> tuple[str, list[str]]:
         file.seek(0)
         rows = csv.reader(file, delimiter=separator)
         header = next(rows, [])
-        first = next(filter(None, rows), header)
+        head = list(islice(filter(None, rows), _HEAD))
     if not header:
-        raise ValueError("its first line is empty, and should hold the column names")
+        raise RError(f"cannot read '{path}': its first line should hold the column names")
+    first = head[0] if head else header
     # `write.table` leaves the row names out of the header. One name over "1,5" is `write.csv2`'s.
     unnamed = len(first) - len(header)
-    if unnamed not in (0, 1) or (unnamed and len(header) == 1 and separator == ","):
-        raise ValueError(
+    # It also leaves unquoted the space between a date and its time.
+    is_split = separator == " " and re.search(r"\d-\d\d\t\d\d:\d\d", "\t".join(first))
+    if unnamed not in (0, 1) or (unnamed and (is_split or (len(header), separator) == (1, ","))):
+        raise RError(
+            f"cannot read '{path}': "
             f"line 1 has {len(header)} column name(s) and the next has {len(first)} value(s), "
             f"when split at {separator!r}; write it with write.csv, or pass a data frame"
         )
-    return separator, [""] * unnamed + header
+    names = [""] * unnamed + header
+    cells = (cell for row in head for cell in zip(names, row, strict=False))
+    return _Header(separator, names, {name for name, text in cells if _PADDED.fullmatch(text)})

@@ -11,8 +11,9 @@ import pandas as pd
 from ..._model.errors import RError
 from ..._model.labels import Labels
 from ..._model.make_names import make_names
-from .cells import check_names
+from .cells import NAMES_LEFT, check_names
 from .columns import Pair, labels_of, paired, split_keys, with_index_as_columns
+from .files import is_padded
 from .findings import Findings
 from .forms import Frame, Table
 from .names import FROM_ZERO, mangled
@@ -82,9 +83,19 @@ def _check_by_key(
     texts = [key.name for key in keys if key.theirs.values.dtype == object]
     settled = {*texts, *make_names(texts)}
     pairs = [p for p in pairs if p.name not in settled or p.ours.levels or p.theirs.levels]
-    # Labels that are numbers only say where a row once was.
-    if ours.rows and theirs.rows and not (ours.rows[0].isdecimal() or theirs.rows[0].isdecimal()):
+    # The same goes for a key that one side holds in its row labels.
+    pairs += [
+        key
+        for key in keys
+        if (key.ours.levels and key.theirs.levels)
+        or (key.ours.is_numeric and key.theirs.is_numeric and key.theirs.integers is None)
+        if key.name not in (pair.name for pair in pairs)
+    ]
+    # Labels that are numbers may only say where a row once was.
+    if ours.rows and theirs.rows and not all(map(str.isdecimal, theirs.rows)):
         pairs.append(_row_labels(ours, theirs))
+    elif theirs.rows:
+        found.leave(prefix + "rows", why=NAMES_LEFT)
     found.compared += len(matching.ours)
     _check_matched(found, prefix, pairs, matching, labels)
 
@@ -166,7 +177,8 @@ def _check_columns(found: Findings, prefix: str, pairs: list[Pair], labels: Labe
 
     @cache
     def floors() -> Any:
-        return np.broadcast_to(matrix_floor(matrix()), matrix().shape)
+        names = [pair.name for pair in pairs if pair.position in doubles]
+        return np.broadcast_to(matrix_floor(matrix(), names), matrix().shape)
 
     def floor(position: int) -> Any:
         return floors()[:, doubles.index(position)] if position in doubles else 0.0
@@ -193,7 +205,7 @@ def _alike(found: Findings, prefix: str, pair: Pair) -> tuple[Table, Table]:
         return text, text
     if other.is_numeric:
         numbers = pd.to_numeric(pd.Series(text.values), errors="coerce").to_numpy(float)
-        odd = text.values[np.isnan(numbers) & ~is_missing]
+        odd = text.values[(np.isnan(numbers) & ~is_missing) | is_padded(text.values)]
         kinds = "text, and R's is numeric" if text is ours else "numeric, and R's is text"
         example = f", such as {odd[0]!r}" if len(odd) else ""
         found.fail(prefix + pair.name, f"is {kinds}{example}")

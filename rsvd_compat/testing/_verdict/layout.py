@@ -33,9 +33,10 @@ def layout_of(record: Record) -> Layout | None:
     """The layout of an svd, prcomp, princomp or eigen result, or of some of its fields."""
     for layout in _LAYOUTS:
         vectors = [record.table(name) for name in layout.vectors]
-        if record.table(layout.values) and record.table(layout.scores):
+        scores = record.table(layout.scores)
+        if record.table(layout.values) and scores and scores.values.ndim == 2:
             return layout
-        if any(table and table.values.ndim == 2 for table in vectors):
+        if any(table and _may_be_vectors(table, record.is_result) for table in vectors):
             return layout
     # The values may have been picked out alone, and are then known by their name and their order.
     for layout in _LAYOUTS[1:]:
@@ -45,6 +46,17 @@ def layout_of(record: Record) -> Layout | None:
             if record.is_result or np.all(sizes[1:] <= sizes[:-1]):
                 return layout
     return None
+
+
+def _may_be_vectors(table: Table, in_result: bool) -> bool:
+    """Whether these may be unit vectors, or some rows of them: any matrix can be called `v`."""
+    if table.values.ndim != 2 or in_result:
+        return table.values.ndim == 2
+    lengths = np.linalg.norm(np.nan_to_num(table.values), axis=0)
+    are_whole = np.allclose(lengths, 1, rtol=1e-6)
+    is_symmetric = np.array_equal(table.values, table.values.T)
+    may_be_rows = np.all(lengths < 1 + 1e-6) and np.any(table.values.real < 0) and not is_symmetric
+    return bool(are_whole or may_be_rows)
 
 
 def is_truncated(fit: Record, layout: Layout) -> bool:

@@ -1,10 +1,18 @@
 """Recognising R's spelling of names and row labels."""
 
+import re
 from collections.abc import Sequence
 
 from ..._model.make_names import make_names
 
 FROM_ZERO = "row labels count from 0, and R's from 1: add 1, or call reset_index(drop=True)"
+
+# The names that R, broom and factoextra give to components.
+_COMPONENT = re.compile(r"(\.fitted)?(PC|Comp\.|Dim\.)\d+")
+
+
+def is_component(name: str | None) -> bool:
+    return bool(_COMPONENT.fullmatch(name or ""))
 
 
 def renaming(ours: Sequence[str], theirs: Sequence[str], are_labels: bool = True) -> str | None:
@@ -21,6 +29,13 @@ def renaming(ours: Sequence[str], theirs: Sequence[str], are_labels: bool = True
         make_names(ours, unique) == list(theirs) for unique in (False, True)
     ):
         return mangled(first, wanted)
+    for marks, cause in (
+        (r"^\s+|\s+$", "text differs only in the spaces around it"),
+        (r'["\\]', "text differs only in quotes and backslashes: write files with write.csv"),
+    ):
+        bare = re.compile(marks).sub
+        if all(bare("", a) == bare("", b) for a, b in zip(ours, theirs, strict=True)):
+            return cause
     return None
 
 

@@ -34,7 +34,7 @@ def operand(value: Any, in_result: bool = False) -> Operand:
         return frame(value)
     if isinstance(value, pd.Series | pd.Categorical):
         series = pd.Series(value)
-        labels = None if has_default_index(series.index) else Labels(series.index)
+        labels = None if has_default_index(series.index) else Labels(_as_in_r(series.index))
         return column(series).labelled(labels)
     if isinstance(value, np.ndarray) and not isinstance(value, np.ma.MaskedArray):
         return _array(value, in_result)
@@ -69,9 +69,17 @@ def field_name(name: str) -> str:
 
 
 def frame(data: pd.DataFrame) -> Frame:
-    names = None if has_default_index(data.columns) else list(Labels(data.columns))
-    index = None if has_default_index(data.index) and data.index.name is None else data.index
+    names = None if has_default_index(data.columns) else list(Labels(_as_in_r(data.columns)))
+    index = (
+        None if has_default_index(data.index) and data.index.name is None else _as_in_r(data.index)
+    )
     return Frame([column(series) for _, series in data.items()], names, len(data), index)
+
+
+def _as_in_r(labels: "pd.Index[Any]") -> "pd.Index[Any]":
+    """R labels a group as 4, where `groupby` on doubles has 4.0."""
+    is_whole = labels.dtype == float and all(x.is_integer() and abs(x) < 2**53 for x in labels)
+    return labels.astype(int) if is_whole else labels
 
 
 def column(series: "pd.Series[Any]") -> Table:
@@ -86,7 +94,11 @@ def column(series: "pd.Series[Any]") -> Table:
     if series.dtype == object:
         if kind in ("date", "datetime"):
             series = pd.to_datetime(series, utc=True)
-        series = series.astype(float) if kind == "decimal" else series.convert_dtypes()
+        # R has only doubles for Python's longest integers.
+        is_double = kind == "decimal" or (
+            kind == "integer" and series.dropna().abs().max() >= 2**63
+        )
+        series = series.astype(float) if is_double else series.convert_dtypes()
     match series.dtype.kind:
         case "b" | "i" | "u":
             integers = series.to_numpy("u8" if series.dtype.kind == "u" else "i8", na_value=0)

@@ -1,6 +1,5 @@
 """Comparing a vector, matrix or column that is not part of a decomposition."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -13,11 +12,10 @@ from .angles import PARALLEL, cosines, phases
 from .cells import Places, check_layout, check_values
 from .findings import Findings
 from .forms import Table
+from .names import is_component
 from .tolerances import are_components, column_floors, matrix_floor
 from .words import quoted
 
-# The names that R, broom and factoextra give to components.
-_COMPONENT_NAME = re.compile(r"(\.fitted)?(PC|Comp\.|Dim\.)\d+")
 TURNED_BACK = ", with signs turned back"
 
 
@@ -59,7 +57,7 @@ def check_unsigned(found: Findings, name: str, actual: Table, expected: Table) -
 
 def _own_setting(values: NDArray[Any], names: Sequence[str | None]) -> Setting:
     is_square = values.shape == values.shape[:1] * 2
-    floor, has_components = partial(matrix_floor, values), partial(are_components, values)
+    floor, has_components = partial(matrix_floor, values, names), partial(are_components, values)
     return Setting(0, is_square, names, cache(floor), has_components)
 
 
@@ -114,7 +112,7 @@ def _with_signs_turned(
         label = setting.names[j] if setting.names else None
         if options.frees_sign(position, label, name):
             free.append(label or position)
-        elif has_components or _COMPONENT_NAME.fullmatch(label or ""):
+        elif has_components or is_component(label):
             turned.wrongly_flipped.add(position)
         elif j in still_wrong or turn[j] != -1:
             return None

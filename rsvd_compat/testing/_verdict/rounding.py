@@ -54,7 +54,7 @@ def decimals_that_explain(ours: NDArray[Any], theirs: NDArray[Any]) -> int | Non
     decimals = int(np.floor(np.log10(0.5 / error) + 1e-6))
     # One or two values, such as 2.3 against 2, are as likely to be wrong.
     is_telling = decimals >= (0 if len(theirs) > 2 else 2)
-    return decimals if is_telling and decimals < _DIGITS and is_rounded(theirs, decimals) else None
+    return decimals if is_telling and decimals < _DIGITS and _end_at(theirs, decimals) else None
 
 
 def digits_that_explain(ours: NDArray[Any], theirs: NDArray[Any]) -> int | None:
@@ -64,4 +64,9 @@ def digits_that_explain(ours: NDArray[Any], theirs: NDArray[Any]) -> int | None:
     if not 0 < error < np.inf or len(theirs) < 3:
         return None
     digits = int(np.floor(np.log10(5 / error) + 1e-6))
-    return digits if 2 <= digits < _DIGITS and is_rounded(theirs, digits - 1 - power) else None
+    return digits if 2 <= digits < _DIGITS and _end_at(theirs, digits - 1 - power) else None
+
+
+def _end_at(values: NDArray[Any], decimals: int | NDArray[Any]) -> bool:
+    """0.3 has no digits past the seventh either, but an error in the eighth is not its rounding."""
+    return bool(is_rounded(values, decimals) and not is_rounded(values, decimals - 3))

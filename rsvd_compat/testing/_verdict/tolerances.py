@@ -4,6 +4,7 @@ A sum whose terms cancel has an error that depends on the terms and not on the r
 value is excused by larger ones only where R's values show that something cancels.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from ..._numerics.arrays import EPS
 from .angles import are_orthogonal, largest
 from .forms import Record, Table
+from .names import is_component
 
 # The error allowed against the terms of a sum is this part of the one allowed against its result.
 FLOOR = 0.01
@@ -34,10 +36,13 @@ def column_floors(column: NDArray[Any], rows: NDArray[np.intp]) -> Any:
         return FLOOR * top
     # Coefficients each have their own, so one that is huge must not excuse the others.
     typical = top * np.quantile(sizes[sizes > NOISE], 0.5, method="lower") if top else 0.0
-    return FLOOR * np.where(np.abs(column[rows]) <= NOISE * top, top, typical)
+    own = np.abs(column[rows])
+    # Cancellation leaves 0 or some last bits, and never a value such as 1e-300.
+    is_meant = (own > 0) & (own < EPS**2 * top)
+    return FLOOR * np.select([is_meant, own <= NOISE * top], [0, top], typical)
 
 
-def matrix_floor(values: NDArray[Any]) -> Any:
+def matrix_floor(values: NDArray[Any], names: Sequence[str | None]) -> Any:
     """For a matrix of covariances or of components; zero for any other."""
     if values.ndim != 2 or not values.size:
         return 0.0
@@ -52,7 +57,11 @@ def matrix_floor(values: NDArray[Any]) -> Any:
         sizes = largest(values, axis=0)
         is_null = np.logical_and.accumulate(sizes[::-1] <= NOISE * sizes[0])[::-1]
         if are_components(values[:, ~is_null], centred_alone=True):
-            return FLOOR * np.where(is_null, FLOOR * sizes[0], sizes)
+            # In a balanced design, p-values too can be orthogonal to the estimates, or all tiny.
+            cancels = np.any(values.real < 0, axis=0) | np.iscomplexobj(values)
+            cancels |= np.abs(np.linalg.norm(values, axis=0) - 1) < NOISE / FLOOR
+            cancels[: len(names)] |= np.fromiter(map(is_component, names), bool)
+            return FLOOR * np.where(is_null, FLOOR * sizes[0], sizes) * cancels
     return 0.0
 
 

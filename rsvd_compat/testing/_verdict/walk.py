@@ -88,7 +88,11 @@ def _check_record(found: Findings, prefix: str, actual: Record, expected: Record
             found.leave(*_columns_cut(prefix, name, given, expected))
         elif name not in wanted or is_opaque(theirs):
             found.leave(*[prefix + name] * bool(theirs))
-        elif name in actual.fields and (is_fit or name in _UNSIGNED):
+        elif (
+            name in actual.fields
+            and (is_fit or name in _UNSIGNED)
+            and isinstance(wanted[name], Table)
+        ):
             _check_field_of_fit(found, prefix, name, actual, expected)
         elif name in actual.fields:
             _check(found, prefix + name, actual.fields[name], wanted[name])
@@ -126,7 +130,7 @@ def _wanted(record: Record) -> dict[str, Operand]:
             field = Frame.of(field)
         if part and not isinstance(field, Record | Frame):
             raise RError(f"only names {path!r}, and R's {given!r} has no fields or columns")
-        if part and isinstance(field, Record | Frame):
+        if part and given not in record.asked and isinstance(field, Record | Frame):
             field = replace(field, asked=(*field.asked, part))
         wanted[name] = field
     return wanted
