@@ -6,17 +6,14 @@ from ..arrays import Array, Reals
 from ..checks import check_finite, check_scale
 from ..sources.base import Source
 from ..sources.local import SparseSource
-from ..sources.memory import GATHER_LIMIT, check_fits_in_memory, fits_in_memory
-from ..sources.standardizer import Standardizer
-from ..sources.threads import blas_threads_for
+from ..sources.memory import GATHER_LIMIT, TooLargeError, check_fits_in_memory, fits_in_memory
 from ..stats.columns import Statistic, usable_statistics
-from .cholesky_qr import NeedsWholeMatrixError, triangle_of_columns, triangle_of_rows
+from .cholesky_qr import NeedsWholeMatrixError
 from .decomposition import Decomposition
-from .factors import Transposed
+from .in_blocks import decompose_in_blocks
 from .in_memory import decompose_in_memory
-from .long_vectors import FromTriangle
-from .routes import Route, can_replay, choose_route, route_in_memory
-from .triangle import factor_triangle
+from .lanczos.route import decompose_by_lanczos
+from .routes import Route, can_replay, choose_route, route_in_memory, suits_lanczos
 
 _SQUARES = 8
 """The p x p matrices alive at once while a triangle is decomposed."""
@@ -44,20 +41,15 @@ def decompose(
     vectors = max(nu, nv)
     if not isinstance(scale, bool):
         check_scale(scale)
-    _check_room(source, nu, nv, scores)
-    first = route or choose_route(source, vectors, exact_signs)
-    if not first.reads_blocks:
-        result = decompose_in_memory(source, center, scale, vectors > 0, first)
-    else:
-        try:
-            result = _in_blocks(source, center, scale, vectors > 0, first)
-        except NeedsWholeMatrixError:
-            usable_statistics(
-                source, center, scale
-            )  # As in R, a constant column is reported first.
-            check_finite(source)
-            second = route_in_memory(source, vectors, exact_signs)
-            result = decompose_in_memory(source, center, scale, vectors > 0, second)
+    first = route or choose_route(source, vectors, exact_signs, truncated)
+    try:
+        _check_room(source, nu, nv, scores, first)
+        result = _by_route(source, center, scale, vectors, truncated, exact_signs, first)
+    except TooLargeError as error:
+        if truncated or not suits_lanczos(source, 1):
+            raise
+        way_out = "for the first few components alone, ask for that many with truncated=True"
+        raise TooLargeError(error.size, f"{error.reason}; {way_out}") from None
     if exact_signs and vectors and result.route is not Route.REPLAY:
         risk = result.factors.at_risk(min(vectors, len(result.factors.d)))
         if risk.any() and route is None and can_replay(source) and _has_room_for_copy(source):
@@ -68,21 +60,43 @@ def decompose(
     return result
 
 
+def _by_route(
+    source: Source,
+    center: Statistic,
+    scale: Statistic,
+    vectors: int,
+    truncated: bool,
+    exact_signs: bool,
+    route: Route,
+) -> Decomposition:
+    if route is Route.LANCZOS:
+        return decompose_by_lanczos(source, center, scale, vectors)
+    if route.reads_blocks:
+        try:
+            return decompose_in_blocks(source, center, scale, vectors, truncated, route)
+        except NeedsWholeMatrixError:
+            usable_statistics(source, center, scale)  # As in R, a constant column comes first.
+            check_finite(source)
+            route = route_in_memory(source, vectors, exact_signs)
+    return decompose_in_memory(source, center, scale, vectors > 0, route)
+
+
 def _is_determined(d: Reals) -> Array:
     """Whether each value is apart from its neighbours and from zero, to the promised accuracy."""
     gaps = -np.diff(d, prepend=np.inf, append=0.0)
     return np.minimum(gaps[:-1], gaps[1:]) > 1e-10 * d + 1e-12 * d[0]  # type: ignore[no-any-return]
 
 
-def _check_room(source: Source, nu: int, nv: int, scores: bool) -> None:
+def _check_room(source: Source, nu: int, nv: int, scores: bool, route: Route) -> None:
     """Refuse at once what cannot fit."""
     count, width = source.shape
     size = min(count, width)
     if 8 * _SQUARES * max(count, width) ** 2 < GATHER_LIMIT:
         return
-    purpose = f"each of {_SQUARES} working matrices"
-    check_fits_in_memory((size, size), source.dtype, purpose, _SQUARES)
-    if not source.is_lazy or max(nu, nv) > size:
+    if route is not Route.LANCZOS:
+        purpose = f"each of {_SQUARES} working matrices"
+        check_fits_in_memory((size, size), source.dtype, purpose, _SQUARES)
+    if not source.is_lazy or route is Route.LANCZOS or max(nu, nv) > size:
         check_fits_in_memory((count, nu), source.dtype, "the left vectors")
         check_fits_in_memory((count, nv * scores), source.dtype, "the scores")
         check_fits_in_memory((width, nv), source.dtype, "the right vectors")
@@ -93,29 +107,3 @@ def _has_room_for_copy(source: Source) -> bool:
     size = source.size * source.dtype.itemsize
     is_held = source.in_memory or isinstance(source, SparseSource)
     return size <= GATHER_LIMIT or (is_held and fits_in_memory(3 * size))  # Data, copy and result.
-
-
-def _in_blocks(
-    source: Source, center: Statistic, scale: Statistic, vectors: bool, route: Route
-) -> Decomposition:
-    is_wide, try_cholesky = source.shape[0] < source.shape[1], route is Route.CHOLESKY_QR
-    tall = source.transposed() if is_wide else source
-    with blas_threads_for(source.shape):
-        if is_wide:
-            means, spreads = usable_statistics(source, center, scale)
-            standardizer = Standardizer.of_columns(means, spreads).transposed()
-            triangle = triangle_of_rows(tall, standardizer, center is True, try_cholesky)
-        else:
-            if scale is True and source.dtype.kind == "c":  # R's complex scale is not a norm.
-                means, spreads = usable_statistics(source, center, scale)
-                center, scale = (
-                    False if means is None else means,
-                    scale if spreads is None else spreads,
-                )
-            triangle = triangle_of_columns(source, center, scale, try_cholesky)
-            means, spreads = triangle.standardizer.of_each_column()
-        columns = Standardizer.of_columns(means, spreads)
-        small = factor_triangle(triangle.r, triangle.qr, source, columns, vectors, triangle.summed)
-    factors = FromTriangle(tall, triangle, small)
-    taken = Route.BLOCKWISE_QR if triangle.error_scales is None else Route.CHOLESKY_QR
-    return Decomposition(source, taken, Transposed(factors) if is_wide else factors, means, spreads)

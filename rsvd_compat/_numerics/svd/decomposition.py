@@ -7,7 +7,6 @@ import numpy as np
 
 from ..arrays import Array, Reals
 from ..lapack.blas import multiply
-from ..scaling import column_norms
 from ..sources.base import Source
 from ..sources.standardizer import Standardizer
 from .factors import Factors
@@ -37,7 +36,7 @@ class Decomposition:
     @property
     def norm(self) -> float:
         """The root of the sum of all squares of the standardised data."""
-        return float(column_norms(self.factors.d[:, None])[0] * self.unit)
+        return self.factors.norm() * self.unit
 
     def left(self, count: int) -> Any:
         shape, dtype = (self.source.shape[0], 0), self.source.dtype
@@ -57,6 +56,7 @@ class Decomposition:
         source, kept = self.source, rotation.shape[1]
         if source.has_fixed_order and self.standardised is not None:
             return source.like_outputs(multiply(self.standardised, rotation))
-        if source.has_fixed_order and source.shape[0] < source.shape[1]:  # The same, with no pass.
+        has_left = self.route is Route.LANCZOS or source.shape[0] < source.shape[1]
+        if source.has_fixed_order and has_left:  # The same, with no pass.
             return self.left(kept) * self.d[:kept]
         return Standardizer.of_columns(self.center, self.scale).times(source, rotation).array

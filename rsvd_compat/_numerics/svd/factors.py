@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Reals
+from ..scaling import column_norms
 
 
 class Factors(ABC):
@@ -27,6 +28,10 @@ class Factors(ABC):
         """For each of the first `count` components, whether rounding may decide its sign."""
         return np.zeros(count, bool)
 
+    def norm(self) -> float:
+        """The Frobenius norm of `a`."""
+        return float(column_norms(self.d[:, None])[0])
+
 
 class Derived(Factors):
     """Factors that take their values and signs from those of another matrix."""
@@ -36,6 +41,9 @@ class Derived(Factors):
 
     def at_risk(self, count: int) -> Array:
         return self.inner.at_risk(count)
+
+    def norm(self) -> float:
+        return self.inner.norm()
 
 
 class Transposed(Derived):

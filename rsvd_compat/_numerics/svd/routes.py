@@ -4,10 +4,12 @@ Every route makes the reflections that the reference's `gesdd` makes, so all giv
 unless rounding decides them.
 """
 
+import math
 from enum import Enum
 
 from ..reference.householder import UNBLOCKED_COLUMNS
-from ..sources.base import Source
+from ..sources.base import ArraySource, Source
+from ..sources.local import SparseSource
 from ..sources.memory import GATHER_LIMIT
 from .bdsdc import LEAF_SIZE
 from .gesdd import takes_qr_first
@@ -15,6 +17,8 @@ from .gesdd import takes_qr_first
 # Where the routes on either side were timed to be level.
 _BLOCKWISE_ELEMENTS = 100_000
 _BLOCKWISE_RATIO = 4
+# Beyond this order the working matrices of the other routes take more than 4 GB.
+_MAX_SQUARE = 8192
 
 
 class Route(Enum):
@@ -24,19 +28,24 @@ class Route(Enum):
     GESDD = "the steps of gesdd through LAPACK, on a copy"
     CHOLESKY_QR = "one pass for the cross-product, with no copy"
     BLOCKWISE_QR = "one pass more, if the cross-product proves too ill-conditioned"
+    LANCZOS = "only the first steps of gesdd, as products with the data, for a truncated answer"
 
     @property
     def reads_blocks(self) -> bool:
         return self in (Route.CHOLESKY_QR, Route.BLOCKWISE_QR)
 
 
-def choose_route(source: Source, vectors: int, exact_signs: bool) -> Route:
+def choose_route(source: Source, vectors: int, exact_signs: bool, truncated: bool = False) -> Route:
     """The route to start on, for up to `vectors` vectors on a side. No value is read."""
     short, long = sorted(source.shape)
     if source.is_lazy or not (source.in_memory or _is_small(source)):
         is_oblong = long > short > 0 and takes_qr_first(long, short, source.dtype)
     else:
         is_oblong = long >= _BLOCKWISE_RATIO * short and long * short >= _BLOCKWISE_ELEMENTS
+    if truncated and suits_lanczos(source, vectors):
+        whole = _cross_product_time(source) if is_oblong else _gesdd_time(source)
+        if short > _MAX_SQUARE or _lanczos_time(source, vectors) < whole:
+            return Route.LANCZOS
     if is_oblong and vectors <= short:
         return Route.CHOLESKY_QR
     return route_in_memory(source, vectors, exact_signs)
@@ -51,6 +60,45 @@ def route_in_memory(source: Source, vectors: int, exact_signs: bool) -> Route:
 def can_replay(source: Source) -> bool:
     """Whether the reference's arithmetic on data of this shape and type is the one we repeat."""
     return min(source.shape) <= UNBLOCKED_COLUMNS and source.dtype.kind == "f"
+
+
+def suits_lanczos(source: Source, count: int) -> bool:
+    """Whether `count` components are few enough for Lanczos steps, on data that they can read."""
+    short = min(source.shape)
+    is_few = short > UNBLOCKED_COLUMNS and _likely_steps(count) <= short / 2
+    return is_few and source.dtype.kind == "f" and source.has_fixed_order
+
+
+# The times below are in nanoseconds, as measured on two cores. Only their ratios matter.
+
+
+def _likely_steps(count: int) -> int:
+    """Between what well separated values take, about 20 + 2 k, and flat noise, 200 + 5 k."""
+    return 50 + 4 * count
+
+
+def _lanczos_time(source: Source, count: int) -> float:
+    products: float
+    if isinstance(source, SparseSource):
+        products = 2.7 * source.matrix.nnz
+    elif isinstance(source, ArraySource) and source.in_memory:
+        products = 0.7 * source.size
+    else:
+        products = (2.5 if source.in_memory else 5.0) * source.size
+    steps, (short, long) = _likely_steps(count), sorted(source.shape)
+    return steps * (products + 10 * long + steps * short + 500_000)
+
+
+def _cross_product_time(source: Source) -> float:
+    short = min(source.shape)
+    return source.size * (3 + 0.012 * short) + 0.1 * short**3
+
+
+def _gesdd_time(source: Source) -> float:
+    if not (source.in_memory or isinstance(source, SparseSource) or _is_small(source)):
+        return math.inf
+    short = min(source.shape)
+    return 0.05 * source.size * short + 0.25 * short**3 + 500 * short**2
 
 
 def _is_small(source: Source) -> bool:

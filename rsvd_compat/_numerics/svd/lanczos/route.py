@@ -1,0 +1,43 @@
+"""Where the steps are taken: on the data itself, or on the triangle that its QR has left."""
+
+import numpy as np
+
+from ...checks import check_scale
+from ...sources.base import ArraySource, Source
+from ...stats.columns import Statistic
+from ..cholesky_qr import Triangle
+from ..decomposition import Decomposition
+from ..last_pivot import estimate_last_pivot
+from ..routes import Route, suits_lanczos
+from .columns import measure_columns
+from .factors import Lanczos
+
+_CLEAR_PIVOT = 1e-9
+"""As a share of its column, this is ten times the error of a triangle from a cross-product."""
+
+
+def decompose_by_lanczos(
+    source: Source, center: Statistic, scale: Statistic, count: int
+) -> Decomposition:
+    source.count_rows()
+    if center is False and scale is False:
+        return Decomposition(source, Route.LANCZOS, Lanczos(source, count), None, None)
+    columns = measure_columns(source, center, scale)
+    check_scale(columns.scale, columns.center)
+    factors = Lanczos(source, count, columns, center is True)
+    return Decomposition(source, Route.LANCZOS, factors, columns.center, columns.scale)
+
+
+def suits_first_steps(triangle: Triangle, count: int) -> bool:
+    """Whether few values are wanted, and the triangle has full rank and signs that are sure."""
+    has_clear_pivots = (np.abs(triangle.qr.tau - 1) > _CLEAR_PIVOT).all()
+    is_sound = triangle.error_scales is not None and has_clear_pivots
+    return bool(is_sound) and suits_lanczos(ArraySource(triangle.r), count)
+
+
+def first_steps(triangle: Triangle, shape: tuple[int, int], count: int) -> Lanczos:
+    """The first `count` factors of the triangle of data that has this shape."""
+    r = np.array(triangle.r, order="C")  # By rows, both products of a step share a pass.
+    if pivot := estimate_last_pivot(r, max(shape)):
+        r[-1, -1] = pivot.likely
+    return Lanczos(ArraySource(r), count, is_centred=triangle.summed, triangle_of=shape)

@@ -1,0 +1,134 @@
+"""The signs that `dgesdd` gives to the singular vectors that its first steps hold.
+
+`dbdsdc` halves the bidiagonal until the blocks are small, solves those, and merges them. A merge
+leaves alone a vector that has converged before its middle row. Any other is recomputed with a
+negative entry in that row. So a vector's sign is that of one reflection: the one at the last such
+row. A vector that converges within the first block has its sign from that whole block.
+"""
+
+import numpy as np
+
+from ...arrays import EPS, REAL, Array, Reals
+from ..bdsdc import LEAF_SIZE, Bidiagonal
+from ..gesdd import takes_qr_first
+from .products import Products
+from .reflections import Reflections, in_qr_basis, reflect_by_turns
+from .rounding import sensitivity
+from .steps import Steps
+
+LEAST_STEPS = LEAF_SIZE + 2
+"""Enough for the first block, even if it is lower bidiagonal."""
+
+# An error in a step's vectors, margin included, that may change which vectors have converged there.
+_UNSETTLED = 0.1
+# Stands for the steps not taken. It is just too large for `dbdsdc` to split the matrix there.
+_FILLER = 2 * EPS
+
+
+class LapackSigns:
+    """The first `count` short vectors, which have converged in `steps`, as `dgesdd` has them.
+
+    `shape` is that of the data. `products` are with the data, or with the triangle of its QR.
+    """
+
+    def __init__(
+        self, products: Products, steps: Steps, count: int, shape: tuple[int, int]
+    ) -> None:
+        length, self._size = max(shape), min(shape)
+        self._takes_qr = takes_qr_first(length, self._size, REAL)
+        self._is_wide, self._is_triangle = shape[0] < shape[1], products.shape[0] < length
+        self._has_ended = steps.has_ended
+        self._zeros = int(np.flatnonzero(steps.entries)[0])
+        self._is_lower = self._is_wide and not self._takes_qr
+        b = steps.bidiagonal() / steps.largest
+        self._rounding = sensitivity(b, self._zeros, length)
+        self._ends = ends = self._block_ends(self._size)
+        last_merge = max([ends[0], *(end for end in ends if end < len(steps))])
+        b, rotation = self._reflect(products, steps, b, min(last_merge + 2, len(steps)))
+
+        order = next((end for end in ends if end > max(len(steps), count)), self._size)
+        rows, columns = np.ones((2, order + 1))
+        rows[: len(self._rows.signs)] = self._rows.signs
+        columns[: len(self._columns.signs)] = self._columns.signs
+        d, e = np.full((2, order), _FILLER)
+        d[: len(b)], e[: b.shape[1] - 1] = b.diagonal(), b.diagonal(1)
+        small = Bidiagonal(
+            d * (rows * columns)[:-1], e * rows[:-1] * columns[1:], self._is_lower, True
+        )
+
+        # What a merge leaves alone has exact zeros after that merge's middle row.
+        reach = order - 1 - (small.right(count)[::-1] != 0).argmax(axis=0)
+        self._levels = np.searchsorted(ends, reach)
+        if rotation is None:  # If R's bidiagonal is a lower one, `b` is its transpose.
+            vectors = small.left(count) if self._is_lower else small.right(count)
+            weights = (vectors.T * columns[:-1])[:, : len(b)]
+        else:
+            weights = (small.left(count).T * rows[:-1])[:, : len(b)].dot(rotation.T)
+        self.short_vectors: Reals = weights.dot(steps.right[: weights.shape[1]])
+
+    def at_risk(self, least_rank: int, null_weight: float) -> Array:
+        """Which may have another sign in R. The start has this much of a known null vector."""
+        rounding, ends = self._rounding, np.array(self._ends)
+        # Repeated values, blocks and a low rank split R's bidiagonal, at a row that we cannot tell.
+        # But a first column that is all but null is only one null vector.
+        has_low_rank = 1.1 * null_weight + EPS < rounding.null_weight < 1 - 1 / self._size
+        if self._has_ended or rounding.has_hidden_value or has_low_rank:
+            return np.ones(len(self._levels), bool)
+
+        either = self._rows.is_doubtful | self._columns.is_doubtful
+        deciding = np.append(either if self._is_lower else self._rows.is_doubtful, ends > 0)
+        is_unsettled = np.append(rounding.errors > _UNSETTLED, np.zeros(self._size, bool))
+        in_first_block = (either | is_unsettled[: len(either)])[: ends[0] + 1].any()
+        at_level = np.append(in_first_block, deciding.take(ends[:-1], mode="clip"))
+
+        # A level has its sign from the merge below it, and keeps it by converging before its end.
+        shortest = self._block_ends(max(least_rank, self._zeros // 2 + 1))
+        moves = ends[:-1] != shortest[:-1] if len(shortest) == len(ends) else ends[:-1] > 0
+        at_level |= is_unsettled[ends] | np.append(moves, False) | np.append(False, moves)
+        return at_level[self._levels]  # type: ignore[no-any-return]
+
+    def _block_ends(self, order: int) -> list[int]:
+        """Where each leftmost block ends, the first one first. Empty rows are split off."""
+        start = self._zeros // 2
+        sizes = [order - start]
+        while sizes[0] > LEAF_SIZE:
+            sizes.insert(0, sizes[0] // 2)
+        return [start + size for size in sizes]
+
+    def _reflect(
+        self, products: Products, steps: Steps, b: Reals, count: int
+    ) -> tuple[Reals, Reals | None]:
+        """Find the first `count` reflections on either side of R's bidiagonal.
+
+        Returns that bidiagonal without its signs, and after an LQ the short vectors' rotation.
+        """
+        length, size = products.shape
+        errors, units = self._rounding.errors[:count], self._zeros // 2 + 1
+        short = steps.right[:, :count].T
+        long = np.array([u[:count] for u in steps.left[:count]]).T
+        self._columns = Reflections(short[:, :count], errors, size, units)
+        if not self._takes_qr:
+            if long[0, 0] == 0 and products.starts_with_minus_zero():
+                long[0, 0] = -EPS
+            is_unit = np.count_nonzero(steps.left[units - 1]) == 1
+            self._rows = Reflections(long, errors, length, units - 1 + is_unit)
+            reflect_by_turns(self._rows, self._columns)
+            return b, None
+
+        of_q, is_doubtful = np.zeros(count), np.zeros(count, bool)
+        if not self._is_triangle:
+            inner_products = short.dot(b[:count].T) * steps.largest
+            head, gram = products.first_columns(count)
+            long, of_q, is_doubtful = in_qr_basis(head, gram, long, inner_products, length)
+        self._rows = after_qr = Reflections(long, np.maximum(errors, of_q), size, units)
+        rotation = None
+        if self._is_wide:
+            # After an LQ, R starts from the first long vector. If we did, the many long null
+            # vectors would grow. But its steps are ours, with the short vectors rotated.
+            rotation, b = np.linalg.qr(b.T)
+            rotation, b = rotation * np.where(b.diagonal() < 0, -1, 1), np.abs(b)
+            top = short.dot(rotation[:, :count])
+            self._rows, self._columns = Reflections(top, errors, size, units - 1), after_qr
+        reflect_by_turns(self._rows, self._columns)
+        after_qr.is_doubtful |= is_doubtful
+        return b, rotation

@@ -1,0 +1,155 @@
+"""A matrix as tiles of whole rows, each small enough to be multiplied twice while in the cache."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from copy import copy
+from functools import reduce
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arrays import REAL, Array
+from ...sources.base import ArraySource, LocalSource, Merge, Source, Summary, rows_of
+from ...sources.local import SparseSource
+from ...sources.standardizer import Standardizer
+from ...sources.threads import parallel_map
+
+# 1.2 MB of doubles. Half as much pays too often for Python; twice as much spills the cache.
+_TILE_ENTRIES = 150_000
+# Each tile adds a vector as long as a row to a sum, which must cost little beside the tile.
+_MIN_ROWS = 8
+# NumPy copies from a column-major array in runs of a tile's height, and short runs are slow.
+_MIN_STRIDED_ROWS = 64
+# Handing a piece to a thread costs as much as 50,000 entries.
+_PIECE_ENTRIES = 400_000
+_MAX_PIECES = 16
+
+
+class Tile(NamedTuple):
+    """Some rows, as float64. The next tile may reuse their memory."""
+
+    rows: slice
+    values: Any
+    transpose: Any
+
+
+Work = Callable[[Iterable[Tile]], Summary]
+
+
+class Tiles(ABC):
+    """A matrix that is read a tile at a time."""
+
+    @abstractmethod
+    def fold(self, work: Work[Summary], merge: Merge[Summary]) -> Summary:
+        """Run `work` on consecutive pieces, each a series of tiles, and merge them in order."""
+
+
+class _InMemory(Tiles):
+    def __init__(self, edges: list[int], entries: int) -> None:
+        # The cut depends on the matrix alone, so the sums do not depend on the number of threads.
+        self._rows = [slice(*pair) for pair in pairwise(edges)]
+        count = min(max(entries // _PIECE_ENTRIES, 1), _MAX_PIECES, len(self._rows))
+        self._pieces = np.array_split(np.arange(len(self._rows)), 1 << count.bit_length() - 1)
+
+    @abstractmethod
+    def _tiles(self, numbers: list[int]) -> Iterator[Tile]: ...
+
+    def fold(self, work: Work[Summary], merge: Merge[Summary]) -> Summary:
+        pieces = [self._tiles(numbers.tolist()) for numbers in self._pieces]
+        if len(pieces) == 1:
+            return work(pieces[0])
+        with closing(parallel_map(work, pieces)) as summaries:  # type: ignore[type-var]
+            return reduce(merge, summaries)
+
+
+class ArrayTiles(_InMemory):
+    """An array less `shift`. Tiles are views where BLAS can read them, and otherwise copies."""
+
+    def __init__(self, source: ArraySource, shift: Array | None = None) -> None:
+        self._source, self._shift = source, shift
+        count, width = source.shape
+        least = _MIN_STRIDED_ROWS if source.by_column else _MIN_ROWS
+        self._height = max(_TILE_ENTRIES // width // _MIN_ROWS * _MIN_ROWS, least)
+        super().__init__([*range(0, count, self._height), count], source.size)
+
+    def _tiles(self, numbers: list[int]) -> Iterator[Tile]:
+        source, width = self._source, self._source.shape[1]
+        as_stored = self._shift is None and _is_row_major(source.array)
+        buffer = np.empty(0 if as_stored else self._height * width)
+        for rows in map(self._rows.__getitem__, numbers):
+            values = source.array[rows]
+            if not as_stored:
+                order: Any = "F" if source.by_column else "C"
+                values = buffer[: values.size].reshape(values.shape, order=order)
+                shift = rows_of(self._shift, rows.start, rows.stop)
+                source.rows(rows.start, rows.stop).read(values, shift)
+            yield Tile(rows, values, values.T)
+
+
+class SparseTiles(_InMemory):
+    """A CSR matrix. Tiles share its memory, and other types than float64 are converted by tile."""
+
+    def __init__(self, matrix: Any) -> None:
+        count, width = matrix.shape
+        parts = matrix.nnz // max(_TILE_ENTRIES, _MIN_ROWS * width)
+        parts = max(parts - parts % _MAX_PIECES, min(1 << max(parts, 1).bit_length() - 1, 8))
+        cuts = np.searchsorted(matrix.indptr, np.arange(1, parts) * (matrix.nnz / parts))
+        super().__init__(sorted({0, *cuts.tolist(), count}), matrix.nnz)
+        self._views = [_view_of_rows(matrix, rows) for rows in self._rows]
+
+    def _tiles(self, numbers: list[int]) -> Iterator[Tile]:
+        for number in numbers:
+            rows, values, transpose = self._views[number]
+            if values.dtype != REAL:
+                values, transpose = copy(values), copy(transpose)
+                values.data = transpose.data = values.data.astype(REAL)
+            yield Tile(rows, values, transpose)
+
+
+class StandardisedTiles(Tiles):
+    """Any source, standardised and divided by `unit` block by block. Slow, and always safe."""
+
+    def __init__(self, source: Source, standardizer: Standardizer, unit: float = 1.0) -> None:
+        self._source, self._standardizer, self._unit = source, standardizer, unit
+
+    def fold(self, work: Work[Summary], merge: Merge[Summary]) -> Summary:
+        standardizer, unit = self._standardizer, self._unit
+
+        def tiles(piece: LocalSource, start: int) -> Iterator[Tile]:
+            for rows, block in standardizer.blocks(piece, start):
+                if unit != 1:
+                    block /= unit
+                yield Tile(slice(start + rows.start, start + rows.stop), block, block.T)
+
+        return self._source.fold(lambda piece, start: work(tiles(piece, start)), merge)
+
+
+def stored_tiles(source: Source) -> tuple[Tiles, bool] | None:
+    """The tiles of data in memory, and whether they are those of its transpose."""
+    if isinstance(source, SparseSource):
+        by_column = source.matrix.format == "csc"
+        return SparseTiles(source.matrix.T if by_column else source.matrix.tocsr()), by_column
+    if isinstance(source, ArraySource):
+        by_column = _is_row_major(source.array.T)
+        return ArrayTiles(source.transposed() if by_column else source), by_column
+    return None
+
+
+def _is_row_major(array: Array) -> bool:
+    return array.dtype == REAL and array.flags.c_contiguous and array.flags.aligned
+
+
+def _view_of_rows(matrix: Any, rows: slice) -> Tile:
+    """SciPy's slices and constructors would copy the entries, so they are put in afterwards."""
+    from scipy.sparse import csc_array, csr_array
+
+    shape = (rows.stop - rows.start, matrix.shape[1])
+    starts = matrix.indptr[rows.start : rows.stop + 1]
+    entries = slice(starts[0], starts[-1])
+    views: tuple[Any, Any] = csr_array(shape), csc_array(shape[::-1])
+    parts = matrix.data[entries], matrix.indices[entries], starts - starts[0]
+    for view in views:
+        view.data, view.indices, view.indptr = parts
+    return Tile(rows, *views)
