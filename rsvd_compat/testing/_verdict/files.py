@@ -162,12 +162,12 @@ def _parsed(
         **_PARSER,
     )
     if header[0] == "" and len(header) > 1:
-        labels = pd.Index(data.iloc[:, 0].rename(None))
-        data = data.iloc[:, 1:]
+        labels, header = pd.Index(data.pop(0).rename(None)), header[1:]
         numbers = labels.to_numpy(float, na_value=np.nan) if labels.dtype.kind == "i" else []
-        is_counting = any(np.array_equal(numbers, np.arange(len(data)) + i) for i in (0, 1))
-        return (data if is_counting else data.set_axis(labels)).set_axis(header[1:], axis=1)
-    return data.set_axis(header, axis=1)
+        if not any(np.array_equal(numbers, np.arange(len(data)) + i) for i in (0, 1)):
+            data.index = labels
+    data.columns = pd.Index(header)
+    return data
 
 
 def _header(path: str) -> _Header:

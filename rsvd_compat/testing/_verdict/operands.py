@@ -88,6 +88,9 @@ def column(series: "pd.Series[Any]") -> Table:
         levels = as_text(column(pd.Series(series.dtype.categories))).values
         values = np.append(levels, np.array([None]))[series.cat.codes.to_numpy()]
         return Table(values, (None,), levels=tuple(levels), is_ordered=bool(series.dtype.ordered))
+    # Text with nothing missing is spared a second pass, which is slow once rows have been shuffled.
+    if series.dtype == object and infer_dtype(series, skipna=False) == "string":
+        return Table(series.to_numpy(), (None,))
     kind = infer_dtype(series)
     if kind == "string":
         return Table(series.to_numpy(object, na_value=None), (None,))  # type: ignore[call-overload]
