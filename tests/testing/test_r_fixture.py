@@ -1,10 +1,12 @@
 """The `r` fixture: what it gives a test, and how its recordings behave in another project."""
 
 import lzma
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ import pytest
 from rsvd_compat import NA, Prcomp, RError, RWarning
 from rsvd_compat._rds.serialization import serialize
 from rsvd_compat._rds.to_r import to_r
-from rsvd_compat.testing import run_r
+from rsvd_compat.testing import _plugin, run_r
 from rsvd_compat.testing._asking import live
 from rsvd_compat.testing._asking.call import Answer
 from rsvd_compat.testing._asking.fingerprint import change_in, fingerprint
@@ -341,3 +343,9 @@ def test_recording_and_files_of_the_first_release_still_open(pytester):
     shutil.copytree(kept, pytester.path, dirs_exist_ok=True)
     # That project does not make warnings errors, as this suite does.
     pytester.runpytest("-p", "no:cacheprovider", "-W", "default").assert_outcomes(passed=6)
+
+
+def test_plugin_loads_with_only_the_names_that_pytest_6_has(monkeypatch):
+    older = SimpleNamespace(fixture=pytest.fixture, hookimpl=pytest.hookimpl)
+    monkeypatch.setitem(sys.modules, "pytest", older)
+    assert "pytest_addoption" in runpy.run_path(_plugin.__file__)

@@ -117,7 +117,7 @@ def _reading(path: str) -> Iterator[None]:
             f"cannot read '{path}': it is not UTF-8 text ({error}); "
             'in R, write it with fileEncoding = "UTF-8"'
         ) from None
-    except (ValueError, csv.Error, EOFError) as error:
+    except (ValueError, csv.Error, EOFError, gzip.BadGzipFile) as error:
         raise RError(f"cannot read '{path}': {str(error).strip()}") from None
 
 
