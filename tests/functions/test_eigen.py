@@ -9,6 +9,7 @@ from marks import needs_reference_arithmetic
 from scipy import linalg
 
 from rsvd_compat import RDifferenceWarning, RError, cor, cov, datasets, eigen
+from rsvd_compat._numerics.eigen import solvers
 from rsvd_compat.testing import assert_matches_r
 
 
@@ -236,3 +237,26 @@ def test_general_matrices_have_the_signs_that_r_determines(r, order):
         )
         assert settled.any()
         assert_matches_r(eigen(x).vectors[:, settled], r("eigen(x)$vectors", x=x)[:, settled])
+
+
+@pytest.mark.parametrize("name", ["rotation", "real and complex values", "defective", "general 4"])
+def test_general_matrices_on_a_lapack_with_old_rotations(r, monkeypatch, name):
+    monkeypatch.setattr(solvers, "has_old_rotations", lambda: True)
+    x = np.array(CASES[name])
+    assert_matches_r(eigen(x), r("eigen(x)", x=x))
+
+
+@pytest.mark.parametrize("order", [2, 3, 6, 25])
+@pytest.mark.parametrize("factor", [1, 2.0**-900])
+def test_hermitian_matrices_on_a_lapack_with_old_rotations(r, monkeypatch, order, factor):
+    def negating(name, *arguments):
+        info = lapack(name, *arguments)
+        arguments[-2][:, ::2] *= -1
+        return info
+
+    lapack = solvers.lapack
+    monkeypatch.setattr(solvers, "lapack", negating)
+    monkeypatch.setattr(solvers, "has_old_rotations", lambda: True)
+    a, b = (hermitian(order, seed, imaginary=True) for seed in range(2))
+    for x in a * factor, b * factor, linalg.block_diag(a, b) * factor:
+        assert_matches_r(eigen(x).vectors, r("eigen(x)$vectors", x=x))

@@ -12,6 +12,7 @@ from ..arrays import EPS, Array, Reals
 from ..lapack.bindings import integers, lapack, typed
 from ..reference.tridiagonal import MAX_REPLAYED_ORDER, UNBLOCKED_ORDER
 from ..scaling import SYEVR_UNSCALED, safe_unit, within
+from .old_rotations import dsteqr_signs, has_old_rotations, stepwise_dgeev
 from .tridiagonal import Tridiagonal, tridiagonalise
 
 _NEAR_TIE = 1e-9
@@ -32,12 +33,16 @@ def hermitian_eigen(a: Array, *, reference_rounding: bool = True) -> tuple[Reals
     """
     is_real, is_small = a.dtype.kind != "c", len(a) <= UNBLOCKED_ORDER
     replay = is_real and reference_rounding and 2 < len(a) <= MAX_REPLAYED_ORDER
-    if (is_small and not replay) or not within(SYEVR_UNSCALED, np.abs(np.tril(a)).max()):
+    if not is_real and len(a) > 1:
+        unit = safe_unit(np.abs(a := np.tril(a)).max())
+        form = tridiagonalise(a / unit, replay=False)
+        values, vectors = _qr_iteration(form)
+        values, vectors = values * unit, form.back_transform(vectors)
+    elif (is_small and not replay) or not within(SYEVR_UNSCALED, np.abs(np.tril(a)).max()):
         values, vectors = linalg.eigh(a, driver=_driver(a), check_finite=False)
     else:
         form = tridiagonalise(a, replay)
-        solve = _mrrr if replay else _divide_and_conquer if is_real else _qr_iteration
-        values, vectors = solve(form)
+        values, vectors = _mrrr(form) if replay else _divide_and_conquer(form)
         vectors = form.back_transform(vectors)
     return values[::-1].copy(), vectors[:, ::-1].copy("F")
 
@@ -72,10 +77,12 @@ def _divide_and_conquer(form: Tridiagonal) -> tuple[Reals, Reals]:
 def _qr_iteration(form: Tridiagonal) -> tuple[Reals, Reals]:
     """The very rotations of `zheev`, gathered in a real matrix at a fraction of the cost."""
     order = len(form.diagonal)
-    vectors = np.empty((order, order), order="F")
-    if lapack("dsteqr", "I", order, *form[:2], vectors, np.empty(2 * order)):
+    values, vectors = form.diagonal.copy(), np.empty((order, order), order="F")
+    if lapack("dsteqr", "I", order, values, form.off_diagonal.copy(), vectors, np.empty(2 * order)):
         raise linalg.LinAlgError("the QR algorithm did not converge")
-    return form.diagonal, vectors
+    if has_old_rotations():
+        vectors *= dsteqr_signs(form.diagonal, form.off_diagonal, vectors)
+    return values, vectors
 
 
 def hermitian_eigenvalues(a: Array) -> Reals:
@@ -93,9 +100,12 @@ def general_eigen(a: Array, *, only_values: bool = False) -> tuple[Array, Array 
     geev, workspace = (getattr(linalg.lapack, typed(a, name)) for name in ("geev", "geev_lwork"))
     # The dgeev of OpenBLAS 0.3.30 rescales an extreme matrix and does not scale the values back.
     unit = safe_unit(np.abs(a).max())
-    wanted = {"compute_vl": False, "compute_vr": not only_values}
-    lwork = int(workspace(len(a), **wanted)[0].real)
-    *parts, _, vectors, info = geev(a / unit, lwork=lwork, **wanted)
+    if a.dtype.kind != "c" and not only_values and has_old_rotations():
+        *parts, vectors, info = stepwise_dgeev(a / unit)
+    else:
+        wanted = {"compute_vl": False, "compute_vr": not only_values}
+        lwork = int(workspace(len(a), **wanted)[0].real)
+        *parts, _, vectors, info = geev(a / unit, lwork=lwork, **wanted)
     if info:
         raise linalg.LinAlgError("the QR algorithm did not converge")
     values = parts[0]
