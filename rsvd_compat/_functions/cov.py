@@ -60,9 +60,9 @@ def cov(
         May be shortened too.
     exact_signs : bool
         Some signs in `eigen` of the result depend on its last bits. By default those are R's, for
-        up to 131,072 rows of 32 columns (more rows of fewer, and 8,192 of 128). That takes one to
-        four times as long as R does, and ten times more on Windows and ARM, where NumPy lacks R's
-        long double. False gives values as accurate, many times sooner than R.
+        up to 131,072 rows of up to 128 columns (more rows of fewer than 32), except by pairs or
+        by Kendall's method. That takes about as long as R does, and ten times more on Windows and
+        ARM, where NumPy lacks R's long double. False gives values as accurate, many times sooner.
 
     Returns
     -------

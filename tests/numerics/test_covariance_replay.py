@@ -1,5 +1,7 @@
 """R's last bits in covariances and in their reduction, and the signs that hang on them."""
 
+from itertools import product
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from marks import needs_reference_arithmetic
 
 from rsvd_compat import cor, cov, eigen, princomp
 from rsvd_compat._numerics.reference import extended
+from rsvd_compat._numerics.reference.covariance import can_replay
 from rsvd_compat.testing import assert_matches_r
 
 
@@ -126,13 +129,25 @@ def test_signs_of_eigenvectors(r, family):
 
 
 @needs_reference_arithmetic
-@pytest.mark.parametrize("shape", [(100_000, 32), (300, 128)], ids=str)
-@pytest.mark.parametrize("family", ["continuous", "ratings"])
+@pytest.mark.parametrize(
+    ("family", "shape"),
+    [*product(["continuous", "ratings"], [(100_000, 32), (300, 128)]), ("ratings", (31_130, 70))],
+    ids=str,
+)
 def test_signs_at_the_largest_sizes(r, family, shape):
     x = sample(family, *shape)
     expected = r(R_SIGNS + "e <- eigen(cor(x)); signs(e$values, e$vectors)", x=x)
     assert len(expected) == shape[1]
     assert signs(*dict(eigen(cor(x))).values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns"), [(131_072, 128), (131_072, 32), (419_430, 10), (2_097_152, 2)]
+)
+def test_the_documented_limits(rows, columns):
+    assert can_replay((rows, columns))
+    assert not can_replay((rows + 1, columns))
+    assert not can_replay((1000, 129))
 
 
 @needs_reference_arithmetic

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..arrays import REAL, Reals
+from ..sources.progress import progress
 from ..sources.threads import parallel_map, worker_count
 from . import extended as long_double
 from .extended import Extended, add_products, blocks, column_totals, extended, totals
@@ -13,10 +14,10 @@ from .tridiagonal import MAX_REPLAYED_ORDER
 
 Result = TypeVar("Result")
 
-_MOST_WORK = 2**27
-"""The limit on `n * p * max(p, 32)`, at which R and the replay both take about 0.2 s.
+_MOST_ROWS = 2**17
+"""R and the replay both take 0.15 s for this many rows of 32 columns, and 2 s for 128 columns.
 
-Centring a value costs as much as its products with 32 columns, whence the floor under `p`.
+Fewer than 32 columns may have more rows, up to as many values. At most 128 MB are gathered.
 """
 
 _THREADED_WORK = 2**22
@@ -31,10 +32,12 @@ _BLOCK_ELEMENTS = 2**15
 
 def can_replay(shape: tuple[int, int]) -> bool:
     """Whether data of this shape gets R's last bits."""
-    return shape[0] > 1 and shape[1] <= MAX_REPLAYED_ORDER and _work(shape) <= _MOST_WORK
+    count, width = shape
+    return count > 1 and width <= MAX_REPLAYED_ORDER and count * min(width, 32) <= _MOST_ROWS * 32
 
 
 def _work(shape: tuple[int, ...]) -> int:
+    """Centring a value costs as much as its products with 32 columns."""
     return shape[0] * shape[1] * max(shape[1], 32)
 
 
@@ -52,9 +55,12 @@ def sample_covariances(x: Reals) -> Reals:
         sums = dict.fromkeys(range(width)[columns])
         for block in blocks(x, extended(means)):
             sums = {i: add_products(total, block[i:]) for i, total in sums.items()}
+            if not columns.start:  # The first thread reports for all, as their shares are equal.
+                advance(block.shape[1])
         return [_quotients(total, count - 1) for total in sums.values()]
 
-    return _symmetric(products, x.shape)
+    with progress(count, " rows") as advance:
+        return _symmetric(products, x.shape)
 
 
 def _refined_means(x: Reals) -> Reals:

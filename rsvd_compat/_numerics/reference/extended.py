@@ -109,6 +109,10 @@ class Emulated:
     head: Reals
     tail: Reals
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.head.shape
+
     def __getitem__(self, key: Any) -> "Emulated":
         return Emulated(self.head[key], self.tail[key])
 
