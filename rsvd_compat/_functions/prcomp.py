@@ -206,7 +206,7 @@ def _fit(x: Matrix, center: ColumnArgument, scale: ColumnArgument, options: _Opt
     s = decompose(
         *(x.source, center.value, scale.value),
         nv=k,
-        scores=retx and tol is None,
+        scores=retx and tol is None,  # With `tol`, the room that they need is not yet known.
         truncated=truncated,
         exact_signs=exact_signs,
     )
@@ -232,6 +232,7 @@ def _fit(x: Matrix, center: ColumnArgument, scale: ColumnArgument, options: _Opt
 def _finite(argument: object, name: str, matrix: Matrix) -> ColumnArgument:
     parsed = ColumnArgument(argument, name, matrix)
     if not isinstance(parsed.value, bool):
+        # As in R, an infinite scale is allowed, and makes its column zero.
         bad = np.isnan(parsed.value) if name == "scale" else ~np.isfinite(parsed.value)
         if bad.any():
             column = int(bad.argmax())

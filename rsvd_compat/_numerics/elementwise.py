@@ -4,7 +4,9 @@ import numpy as np
 
 from .arrays import Array
 
+# These affect only speed. Up to this many values, rearranging costs more than it saves.
 _SMALL = 4096
+# NumPy pays for each row that it starts, so shorter rows than this are joined into long ones.
 _SHORT_ROW = 48
 _ROWS_AT_ONCE = 64
 

@@ -10,6 +10,7 @@ from .twister import Stream
 Positions = NDArray[np.int64]
 Weights = NDArray[np.float64]
 
+# Where R changes its method, as its help for `sample` says.
 _LARGE_POPULATION = 10**7
 _ALIAS_FROM = 200
 
@@ -123,7 +124,7 @@ def _one_by_one(uniforms: Weights, shares: Weights) -> Positions:
     """
     n = len(shares)
     width = math.isqrt(n)
-    margin = 4 * n * 2.0**-52
+    margin = 4 * n * 2.0**-52  # Either sum is wrong by at most n roundoffs of the total, 1.
     shares, left = shares.copy(), np.ones(n, np.bool_)
     before = np.concatenate([[0.0], np.cumsum(shares)[:-1]])[::width].copy()
     total = 1.0

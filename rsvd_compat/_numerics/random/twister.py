@@ -153,7 +153,7 @@ def _in_runs(draw: Callable[[int], NDArray[np.float64]], count: int) -> NDArray[
 def _accepted(tries: NDArray[np.int64], limit: int) -> NDArray[np.int64]:
     """The tries that are below `limit` less the number accepted before them."""
     # A try depends only on earlier ones, so each round settles a longer prefix. Few lie near
-    # enough to the limit to be in risk, and a handful of rounds settle all.
+    # enough to the limit to be in doubt, and a handful of rounds settle all.
     tries = tries.compress(tries < limit)
     accepted = np.ones(len(tries), np.bool_)
     while True:

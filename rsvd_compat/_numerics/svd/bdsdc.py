@@ -19,9 +19,11 @@ from ..reference.qr_iteration import Rotation, iterate, transpose_by_rotations
 from .factors import Factors
 
 LEAF_SIZE = 25
+"""What the reference's `ilaenv` gives for the largest leaf."""
 
 _REFERENCE_TOLERANCE = 8
-# An entry near the tolerance is a product of small sines, and so is accurate beside its own size.
+# How near the tolerance, relatively, an entry must be for rounding to carry it across. It is a
+# product of small sines, and so is accurate beside its own size.
 _DEFLATION_MARGIN = 1e-4
 
 
@@ -114,7 +116,10 @@ class Bidiagonal(Factors):
     def _solve(
         self, start: int, d: Reals, e: Reals, u: Reals, vt: Reals, order: Array, depth: int
     ) -> None:
-        """Solve a block, which may have one more column than rows. `order` gets `d`'s, from 1."""
+        """Solve a block, which may have one more column than rows.
+
+        `order` receives the permutation that sorts `d`, counted from 1 as LAPACK wants it.
+        """
         if not depth:
             self._solve_leaf(start, d, e, u, vt)
             order[:] = np.arange(1, len(d) + 1)

@@ -28,9 +28,11 @@ _MODEL_ERROR = 1.2
 """Room for a bias in `error`, which was at most 9% over seven families of data."""
 
 _STANDARD_DEVIATIONS = 4
+"""The width of the limits. A normal variable is outside them once in 16,000 draws."""
 
 _MOST_REPETITION = 3.0
-"""Equal terms round alike. Beyond this factor in the error, no estimate is made."""
+"""k equal terms round alike, which multiplies the error by up to sqrt(k). Past this factor, which
+is nine copies of each value, no limits are given, and so the signs count as at risk."""
 
 
 class LastPivot(NamedTuple):

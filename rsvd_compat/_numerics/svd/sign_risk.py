@@ -33,9 +33,19 @@ _NEGLIGIBLE_IF_BLOCKED = 1e-4
 """The same above 128 columns, where a trial is dear. `bdsdc` allows as much for a deflation."""
 
 _MATERIAL = 0.25
-"""A relative change, in a trial at the bound, that unsettles a step."""
+"""A relative change, in a trial at the bound, that unsettles a step.
 
-_NUDGES = (48, 256)
+A pivot changes sign at a change of 1, so this leaves a factor of 4 for the trial's direction.
+"""
+
+_MAY_FLIP = 1.0
+"""The error given to a unit vector that may have the other sign. It exceeds every margin."""
+
+_PIVOT_TRIALS = (6, 2)
+"""How many sizes of the last pivot are tried, up to 128 columns and above. There a trial is dear,
+and only a warning depends on it, so just the two limits are tried."""
+
+_NUDGES = (64, 256)
 """The fewest and the most trials of a leaf. More rows pay for more: one for each 4,000.
 
 With none, a sign was measured to be missed in 1 leaf in 230 of order 12, and 1 in 77 of order 22.
@@ -72,7 +82,7 @@ def backward_error(rows: int, columns: int) -> float:
 
 
 def _qr_errors(origin: Origin) -> Reals | float:
-    """How far each column of Q may be from the reference's; 1 if it may have the other sign."""
+    """How far each column of Q may be from the reference's."""
     qr, rows = origin.qr, origin.rows
     if qr is None:
         return 0.0
@@ -83,10 +93,11 @@ def _qr_errors(origin: Origin) -> Reals | float:
     errors: Reals = backward_error(rows, len(r)) * growth
     # A pivot is one entry of a column of Q, whose error is spread over all rows. R's mean may be
     # off by its last place, and by a long double's roundoff, 2**-11 of a double's, for each term.
+    # Our own error is not spread, and is given ten times its bound: a true zero is far below both.
     of_means = EPS * (2 + rows / 2**11) * np.abs(origin.offsets) / norms
     pivot_errors = errors * np.sqrt(len(r) / rows) + growth * (10 * _OWN_ROUNDOFFS * EPS + of_means)
     is_exact = not origin.is_centred and qr.given_pivots
-    errors[~(_margins(qr.reduced, qr.tau, is_exact) > pivot_errors)] = 1.0
+    errors[~(_margins(qr.reduced, qr.tau, is_exact) > pivot_errors)] = _MAY_FLIP
     if origin.last_pivot_limits:
         errors[-1] = 0.0
     return errors
@@ -197,7 +208,7 @@ class Assessed(Bidiagonalised):
             trial[-1, -1] = pivot
             return _flipped(own, Bidiagonalised(trial, True, steps=steps))
 
-        pivots = np.geomspace(*limits, 6 if len(self.d) <= UNBLOCKED_COLUMNS else 2)
+        pivots = np.geomspace(*limits, _PIVOT_TRIALS[len(self.d) > UNBLOCKED_COLUMNS])
         pivots[1::2] *= -1
         return risk & np.any(list(parallel_map(flipped_by, pivots)), axis=0)  # type: ignore[no-any-return]
 
@@ -244,13 +255,18 @@ def _margins(reduced: Array, tau: Array, is_exact: Array | bool = False) -> Real
     """
     shares = np.abs(tau.real - 1)
     margins: Reals = np.where(is_exact, 1.0, shares)
+    # Below this share the rest of the vector is a seventh of it or more, and so far from zero.
     for j in np.flatnonzero(shares[: len(reduced) - 1] > 0.99):
         margins[j] = np.abs(reduced[j + 1 :, j]).max()
     return margins
 
 
 def _steps(factors: Bidiagonalised, origin: Origin) -> Reals:
-    """For each step: the margins of its two reflections, and the sizes of its two entries."""
+    """A column for each step of the reduction.
+
+    Rows 0 and 1 are the margins of its two reflections. Rows 2 and 3 are the sizes of the entries
+    that it leaves on the diagonal and beside it.
+    """
     a, first, second = factors.reduced, factors.tau_left, factors.tau_right
     if len(a) < a.shape[1]:
         a, first, second = a.T, second, first
@@ -287,6 +303,7 @@ def _by_qr_iteration(small: Bidiagonal, leaf: Leaf, components: Array, nudges: i
 def _nudges(order: int) -> tuple[Reals, Reals]:
     """A vector like no singular vector, and factors near 1 for a leaf's entries, first 1 itself."""
     generator = np.random.default_rng(0)
+    # Enough to change the last bits of every entry, and too little to move a vector visibly.
     factors = 1 + 100 * EPS * generator.standard_normal((_NUDGES[1], 2, order))
     factors[0] = 1.0
     return generator.standard_normal(order), factors

@@ -19,7 +19,11 @@ def factor_triangle(
     vectors: bool,
     pivot_is_exact: bool = False,
 ) -> Factors:
-    """The factors of `r`, from the `qr` of the standardised source, or of its transpose if wide."""
+    """The factors of `r`, from the `qr` of the standardised source, or of its transpose if wide.
+
+    `pivot_is_exact` says that the last pivot holds the error of centring and none of our QR's, as
+    it does when `triangle_of_rows` has summed the centred values directly.
+    """
     rows, is_wide = max(source.shape), source.shape[0] < source.shape[1]
     origin = Origin(rows, standardizer.center is not None, qr, is_wide)
     if standardizer.center is not None and not is_wide:
