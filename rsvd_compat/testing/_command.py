@@ -51,7 +51,9 @@ def run(given: argparse.Namespace) -> int:
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         print(f"error: {error}", file=sys.stderr)
         return _BAD_INPUT
-    print(_with_options(str(comparison)))
+    # Output that is piped on Windows cannot hold every name.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(_with_options(str(comparison)).encode(encoding, "backslashreplace").decode(encoding))
     return _MATCH if comparison.ok else _DIFFERENCE
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -61,7 +62,8 @@ def align_signs(result: Result, reference: object) -> Result:
 
 def _matrices(value: Operand) -> dict[str, Table]:
     """The matrices that hold components, loadings first. A bare matrix has the name ''."""
-    if isinstance(value, Record) and (layout := layout_of(value)):
+    # The caller vouches for these being components, however they were scaled.
+    if isinstance(value, Record) and (layout := layout_of(replace(value, is_result=True))):
         return {name: table for name in layout.matrices if (table := value.table(name))}
     table = as_table(value)
     return {"": table} if table and table.is_numeric else {}

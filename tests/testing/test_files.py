@@ -1,5 +1,6 @@
 """Comparing files, from Python and from a shell. r_reference/tables/write.R wrote R's."""
 
+import io
 import shlex
 import subprocess
 import sys
@@ -180,6 +181,11 @@ def test_options_of_the_command(options, status):
     ours = written("a,b,c\n1,-2.5,0.501\n2,-3.5,0.7\n", "ours.csv")
     theirs = written("a,b,c\n1,2.5,0.5\n2,3.5,0.7\n")
     assert main(["compare", ours, theirs, *options.split()]) == status
+
+
+def test_report_survives_a_narrow_encoding(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["compare", written("λ\n1\n", "ours.csv"), written("λ\n1\n")]) == 0
 
 
 def test_help_names_every_option_and_the_exit_status():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rsvd_compat.testing import assert_matches_r, compare
+from rsvd_compat.testing import align_signs, assert_matches_r, compare
 
 WRONG = {
     "p-values": ([1e-12, 0, 0.5], "c(1e-300, 1e-20, 0.5)"),
@@ -116,6 +116,18 @@ def test_flip_that_rounding_decides_is_named_and_still_fails(r, data, is_fragile
     assert (comparison.ok, comparison.flipped) == (False, [0])
     assert ("R's own builds may disagree" in str(comparison)) is is_fragile
     assert_matches_r(ours, fit, signs="ignore")
+
+
+def test_rounded_vectors_still_share_one_sign(r):
+    theirs = dict(r("lapply(svd(scale(USArrests)), round, 2)"))
+    flipped = {name: theirs[name] * [1, -1, 1, 1] for name in "uv"}
+    assert_matches_r(theirs | flipped, theirs, signs="ignore", decimals=2)
+    assert not compare(theirs | {"u": flipped["u"]}, theirs, signs="ignore", decimals=2)
+
+
+def test_scaled_loadings_can_still_be_aligned():
+    aligned = align_signs({"loadings": np.array([[-2.0], [-3]])}, {"loadings": [[2.1], [2.9]]})
+    assert aligned["loadings"].tolist() == [[2], [3]]
 
 
 def test_negated_column_of_a_correlation_matrix_is_counted_once(r):

@@ -100,6 +100,11 @@ def test_missing_or_extra_row_is_named(ours, words, key):
     assert words in str(comparison)
 
 
+def test_accents_that_look_alike_are_named():
+    (cause,) = compare(["Zu\u0308rich"], ["Z\u00fcrich"]).causes
+    assert "how its accents are encoded" in cause
+
+
 def test_negated_column_is_shown_as_given():
     assert "identical" not in str(compare(-GENES[["lfc"]], GENES[["lfc"]]))
 

@@ -162,8 +162,8 @@ def _parsed(
         **_PARSER,
     )
     if header[0] == "" and len(header) > 1:
-        labels, header = pd.Index(data.pop(0).rename(None)), header[1:]
-        numbers = labels.to_numpy(float, na_value=np.nan) if labels.dtype.kind == "i" else []
+        labels, header = pd.Index(data.pop(data.columns[0]).rename(None)), header[1:]
+        numbers: Any = labels.to_numpy(float, na_value=np.nan) if labels.dtype.kind == "i" else []
         if not any(np.array_equal(numbers, np.arange(len(data)) + i) for i in (0, 1)):
             data.index = labels
     data.columns = pd.Index(header)

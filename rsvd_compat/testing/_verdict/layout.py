@@ -55,7 +55,8 @@ def _may_be_vectors(table: Table, in_result: bool) -> bool:
     lengths = np.linalg.norm(np.nan_to_num(table.values), axis=0)
     are_whole = np.allclose(lengths, 1, rtol=1e-6)
     is_symmetric = np.array_equal(table.values, table.values.T)
-    may_be_rows = np.all(lengths < 1 + 1e-6) and np.any(table.values.real < 0) and not is_symmetric
+    # Rounding, as for a printed table, can make them a little longer.
+    may_be_rows = np.all(lengths < 1.05) and np.any(table.values.real < 0) and not is_symmetric
     return bool(are_whole or may_be_rows)
 
 

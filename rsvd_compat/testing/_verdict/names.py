@@ -1,7 +1,9 @@
 """Recognising R's spelling of names and row labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from unicodedata import normalize
 
 from ..._model.make_names import make_names
 
@@ -9,6 +11,11 @@ FROM_ZERO = "row labels count from 0, and R's from 1: add 1, or call reset_index
 
 # The names that R, broom and factoextra give to components.
 _COMPONENT = re.compile(r"(\.fitted)?(PC|Comp\.|Dim\.)\d+")
+_HARD_TO_SEE: dict[str, Callable[[str], str]] = {
+    "the spaces around it": str.strip,
+    "quotes and backslashes: write files with write.csv": partial(re.sub, r'["\\]', ""),
+    "how its accents are encoded: normalise both sides to NFC": partial(normalize, "NFC"),
+}
 
 
 def is_component(name: str | None) -> bool:
@@ -16,7 +23,7 @@ def is_component(name: str | None) -> bool:
 
 
 def renaming(ours: Sequence[str], theirs: Sequence[str], are_labels: bool = True) -> str | None:
-    """The cause, if two lists of labels differ only in the way that R writes them."""
+    """The cause, if two lists of labels differ only in the way that they are written."""
     if len(ours) != len(theirs):
         return None
     pairs = ((a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
@@ -29,13 +36,9 @@ def renaming(ours: Sequence[str], theirs: Sequence[str], are_labels: bool = True
         make_names(ours, unique) == list(theirs) for unique in (False, True)
     ):
         return mangled(first, wanted)
-    for marks, cause in (
-        (r"^\s+|\s+$", "text differs only in the spaces around it"),
-        (r'["\\]', "text differs only in quotes and backslashes: write files with write.csv"),
-    ):
-        bare = re.compile(marks).sub
-        if all(bare("", a) == bare("", b) for a, b in zip(ours, theirs, strict=True)):
-            return cause
+    for what, bare in _HARD_TO_SEE.items():
+        if all(bare(a) == bare(b) for a, b in zip(ours, theirs, strict=True)):
+            return f"text differs only in {what}"
     return None
 
 
