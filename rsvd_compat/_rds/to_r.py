@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._model.coerce import as_matrix
 from .._model.formula import Omitted
-from .._model.inputs import in_memory
+from .._model.inputs import in_memory, is_frame
 from .._model.labels import Labels
 from .._model.missing import NA
-from .._model.named import NamedArray
+from .._model.named import NamedArray, named
+from .._model.printing import is_lazy
 from .._model.rlist import RList
 from .language import to_language
 from .stand_ins import NamedList, RPlaceholder
@@ -99,6 +101,9 @@ def _result(result: RList) -> RValue:
             value = to_language(value)
         elif name == "loadings":
             value = _classed(to_r(value), "loadings")
+        elif is_lazy(value) and is_frame(value):  # Scores are a matrix in R.
+            scores = as_matrix(in_memory(value))
+            value = named(scores.dense(), scores.rownames, scores.colnames)
         fields[name.replace("_", ".")] = value
     # With this class, R's `summary` takes shares of `totalvar` once irlba is loaded.
     is_truncated = result._r_class == ("prcomp",) and "totalvar" in result

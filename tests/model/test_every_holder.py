@@ -4,6 +4,7 @@ import tracemalloc
 from collections import Counter
 
 import anndata
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import h5py
@@ -304,9 +305,28 @@ def test_other_objects_are_refused_unread(folder, make, detail):
         prcomp(make(folder))
 
 
-def test_new_data_of_an_unknown_type_is_refused_by_its_type():
-    with pytest.raises(RError, match=r"type Container, .* pass a NumPy array"):
-        predict(prcomp(FRAME), Container())
+@pytest.mark.parametrize("new", [Container(), dask.delayed(FRAME)], ids=["container", "delayed"])
+def test_new_data_of_an_unknown_type_is_refused_by_its_type(new):
+    with pytest.raises(RError, match=f"type {type(new).__name__}, not a matrix"):
+        predict(prcomp(FRAME), new)
+
+
+@pytest.mark.parametrize("kind", ["dask frame", "xarray, dask"])
+@pytest.mark.parametrize("function", [prcomp, rc.princomp])
+def test_lazy_scores_reach_r_as_a_named_matrix(folder, kind, function):
+    path = folder[0] / "fit.rds"
+    rc.save_rds(function(HOLDERS[kind](FRAME, folder)), path)
+    field = "x" if function is prcomp else "scores"
+    scores = rc.read_rds(path)[field]
+    assert (scores.rownames, scores.ndim) == (list(FRAME.index), 2)
+    assert_matches_r(scores, function(FRAME)[field])
+
+
+def test_lazy_xarray_scores_keep_their_coordinate_and_take_no_name():
+    x = xr.DataArray(VALUES, {"time": pd.date_range("2020", periods=24)}, ("time", "place"))
+    scores = prcomp(x.chunk(7)).x
+    assert scores.time.equals(x.time)
+    assert scores.name is None
 
 
 def test_a_closed_file_is_named_as_the_cause(folder):

@@ -55,12 +55,13 @@ def _fit_columns(holder: Holder, variables: Labels | None, formula: str | None) 
     """The columns of new data that stand for the fit's `variables`, in their order."""
     holder = Records.of(holder, variables if formula is None else None) or holder
     names = holder.colnames()
-    if names is None and (type(holder.data) is dict or getattr(holder.data, "ndim", 2) != 2):
+    if names is None and type(holder.data) is dict:
         raise RError(_NOT_A_MATRIX)
     if variables is None:
         return holder
-    if names is None:  # An object that is no matrix at all is refused for that.
-        holder.as_matrix("newdata", _NOT_NUMERIC)
+    # What is no matrix at all is refused for that, rather than for having no names.
+    if names is None and holder.as_matrix("newdata", _NOT_NUMERIC).is_vector:
+        raise RError(_NOT_A_MATRIX)
     # As in R, columns that are there under the names of a formula's terms are used as they are.
     if formula and names and not set(variables) <= set(names):
         return holder_of(model_columns(formula, variables, holder))

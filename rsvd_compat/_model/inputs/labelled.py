@@ -52,6 +52,7 @@ class ChunkedDataArray(Labelled):
         rows = self.data.dims[0]
         columns = "column" if rows != "column" else "column_"
         result = sys.modules["xarray"].DataArray(values, dims=(rows, columns))
+        result.name = None  # Or it would be the key of a task.
         result = result.assign_coords(self.data[rows].coords)
         return result if colnames is None else result.assign_coords({columns: list(colnames)})
 
