@@ -19,7 +19,7 @@ from ..arrays import Array, working_dtype
 from ..elementwise import subtract
 from .memory import allocate
 from .progress import progress
-from .threads import parallel_map, worker_count
+from .threads import BLAS_WIDTH, parallel_map, worker_count
 
 Summary = TypeVar("Summary")
 Merge = Callable[[Summary, Summary], Summary]
@@ -43,8 +43,6 @@ _PIECE_ELEMENTS = 2**21
 _THREADED_ELEMENTS = 2**19
 # All threads' buffers together, which keeps a pass to tens of megabytes on any number of cores.
 _WORKER_BYTES = 40 * 2**20
-# The width from which `blas_threads_for` lets BLAS keep its own threads.
-_BLAS_WIDTH = 750
 _CACHE_LINE_DOUBLES = 8
 
 
@@ -213,7 +211,7 @@ class LocalSource(Source):
         step = -(-even_step(count, 4 * self._piece_rows()) // 4)
         workers = min(worker_count(), _WORKER_BYTES // self._bytes_per_worker())
         # On large products BLAS's own threads do better than too few of ours.
-        leave_to_blas = workers < 2 or (width >= _BLAS_WIDTH and workers < worker_count())
+        leave_to_blas = workers < 2 or (width >= BLAS_WIDTH and workers < worker_count())
         run = map if leave_to_blas else partial(parallel_map, workers=workers)
         with progress(count, " rows") as advance:
             for rows, result in run(

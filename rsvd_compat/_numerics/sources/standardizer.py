@@ -60,14 +60,14 @@ class Standardizer(NamedTuple):
         return source.fill(self._write, source.shape[1], source.dtype)
 
     def times(self, source: Source, weights: Array, reuse: bool = False) -> Output:
-        """The standardised data times `weights`. `reuse` is as in `Source.fill`."""
+        """The standardised data times `weights`, if not `summed`. `reuse` is as in `fill`."""
         count, width = source.shape
         if not source.is_lazy:
             # A block of wide rows is only a few rows tall, and each would read all of `weights`.
             # At three times as wide as tall, the two ways take about the same time.
             if 3 * count < width and source.size > BLOCK_ELEMENTS:
                 return ArraySource(self.transposed()._inner_products(source.transposed(), weights))
-            if count == 1 and not self.summed:  # Setting up blocks would be most of the work.
+            if count == 1:  # Setting up blocks would be most of the work.
                 row = source.dense() if self.center is None else source.dense() - self.center
                 return ArraySource((row if self.scale is None else row / self.scale).dot(weights))
         steps = self

@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+BLAS_WIDTH = 750
+"""The shorter side from which BLAS's own threads pay, however long the other is.
+
+On two cores they were level with ours at this width, and took 0.8 of the time at twice it.
+"""
+
 _MAX_WORKERS = 16
 """Each worker holds a block and a summary in memory, and they all share the GIL."""
 
@@ -119,10 +125,11 @@ def blas_threads_for(shape: tuple[int, int]) -> AbstractContextManager[None]:
     """A context for passes over a matrix, with LAPACK on its triangle between them.
 
     Once woken, BLAS's threads spin against ours for a tenth of a second. That is worth it only if
-    the triangle is large, or much of the work.
+    the triangle is large, or much of the work. At 200 and 400 columns, a fit with BLAS's threads
+    took 0.9 to 1.0 of the time with 5 rows to a column, 1.05 with 10, and 1.3 with 40.
     """
     short, long = sorted(shape)
-    worth_it = short >= 750 or (short >= 200 and long < 10 * short)
+    worth_it = short >= BLAS_WIDTH or (short >= 200 and long < 10 * short)
     return nullcontext() if worth_it else single_threaded_blas()
 
 
