@@ -27,14 +27,14 @@ from sklearn.decomposition import IncrementalPCA
 
 from rsvd_compat import prcomp
 
-WIDTH, CHUNK_ROWS, CAP = 32, 125_000, 2**30
+WIDTHS, CHUNK_CELLS, CAP = (32, 500), 4_000_000, 2**30
 SPARSE_SHARE = 0.01
 
 
-def write_data(folder, rows):
-    rng = np.random.default_rng(0)
-    mixing = np.eye(WIDTH) + 0.1 * rng.standard_normal((WIDTH, WIDTH))
-    array = np.lib.format.open_memmap(folder / "x.npy", "w+", float, (rows, WIDTH))
+def write_data(folder, rows, width):
+    rng, step = np.random.default_rng(0), CHUNK_CELLS // width
+    mixing = np.eye(width) + 0.5 * rng.standard_normal((width, width)) / np.sqrt(width)
+    array = np.lib.format.open_memmap(folder / "x.npy", "w+", float, (rows, width))
     (folder / "parquet").mkdir()
     hdf5, shape = h5py.File(folder / "x.h5", "w"), array.shape
     stored = [
@@ -42,11 +42,11 @@ def write_data(folder, rows):
         hdf5.create_dataset("chunked", shape, float, chunks=True),
     ]
     thinned = []
-    for start in range(0, rows, CHUNK_ROWS):
-        chunk = array[start : start + CHUNK_ROWS]
+    for start in range(0, rows, step):
+        chunk = array[start : start + step]
         chunk[:] = rng.standard_normal(chunk.shape) @ mixing + 10
         for dataset in stored:
-            dataset[start : start + CHUNK_ROWS] = chunk
+            dataset[start : start + step] = chunk
         frame = pd.DataFrame(chunk).add_prefix("v")
         frame.to_parquet(folder / "parquet" / f"{start:010}.parquet", use_dictionary=False)
         thinned.append(scipy.sparse.csr_array(chunk * (rng.random(chunk.shape) < SPARSE_SHARE)))
@@ -80,15 +80,15 @@ def slabs(x, rows):
 
 
 def read(x):
-    for _ in slabs(x, 16_000):
+    for _ in slabs(x, 500_000 // x.shape[1]):
         pass
 
 
 def dask_array(folder):
     x = mapped(folder)
     # from_array would copy the whole file into memory.
-    rows = da.arange(len(x), chunks=CHUNK_ROWS)
-    chunks = (rows.chunks[0], (WIDTH,))
+    rows = da.arange(len(x), chunks=CHUNK_CELLS // x.shape[1])
+    chunks = (rows.chunks[0], (x.shape[1],))
     return rows.map_blocks(
         lambda at: x[at[0] : at[-1] + 1], new_axis=1, chunks=chunks, meta=np.empty((0, 0))
     )
@@ -100,7 +100,7 @@ def fit(x):
 
 def incremental_pca(x):
     pca = IncrementalPCA()
-    for slab in slabs(x, 5000):  # Several times quicker than its default batch of 5p.
+    for slab in slabs(x, 5000):  # On narrow data, much quicker than its default batch of 5p.
         for batch in np.array_split(slab, max(len(slab) // 5000, 1)):
             pca.partial_fit(batch)
     return np.sqrt(pca.explained_variance_)
@@ -122,7 +122,6 @@ JOBS = {
     "one read, HDF5 in chunks": (chunked, read),
     "prcomp, zarr": (zarr_array, fit),
     "one read, zarr": (zarr_array, read),
-    "IncrementalPCA, memory map": (mapped, incremental_pca),
     "IncrementalPCA, HDF5": (contiguous, incremental_pca),
     "IncrementalPCA, zarr": (zarr_array, incremental_pca),
     "dask.array.linalg.svd": (dask_array, dask_svd),
@@ -146,7 +145,7 @@ def measure(job, folder):
 
     threading.Thread(target=watch, daemon=True).start()
     times = []
-    for _ in range(2):
+    while len(times) < 3 and sum(times) < 6:
         started = time.perf_counter()
         sdev = work(x)
         times.append(time.perf_counter() - started)
@@ -155,7 +154,7 @@ def measure(job, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000, help="and ten times as many")
+    parser.add_argument("--gigabytes", type=float, default=2, help="the size of each matrix")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.measure:
@@ -163,10 +162,11 @@ def main():
     # Arrow's own allocator reserves a gigabyte up front, which the cap would count.
     environment = {**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
     cells, heading = {job: [] for job in JOBS}, []
-    for rows in (arguments.rows, 10 * arguments.rows):
-        heading.append(f"{rows:,} x {WIDTH} ({rows * WIDTH * 8 / CAP:.2f} of the cap)")
+    for width in WIDTHS:
+        rows = int(arguments.gigabytes * 1e9 / 8 / width)
+        heading.append(f"{rows:,} x {width}")
         with tempfile.TemporaryDirectory() as folder:
-            write_data(Path(folder), rows)
+            write_data(Path(folder), rows, width)
             expected = None
             for job in JOBS:
                 command = [sys.executable, __file__, "--measure", job, folder]
@@ -178,7 +178,7 @@ def main():
                 expected = expected or sdev
                 if sdev and "CSR" not in job:
                     np.testing.assert_allclose(sdev, expected, rtol=1e-9)
-                cells[job].append(f"{seconds:.3f} s, {megabytes:.0f} MB")
+                cells[job].append(f"{seconds:.2f} s, {megabytes:.0f} MB")
     print("| " + " | ".join(["fit", *heading]) + " |\n|---|---|---|")
     for job, row in cells.items():
         print("| " + " | ".join([job, *row]) + " |")
