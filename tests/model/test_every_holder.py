@@ -1,5 +1,6 @@
 """Every function gives the same values and names, whatever holds the data."""
 
+import operator
 import tracemalloc
 from collections import Counter
 
@@ -26,6 +27,7 @@ from rsvd_compat._model.coerce import as_matrix
 from rsvd_compat._model.inputs import in_memory
 from rsvd_compat._model.named import named
 from rsvd_compat._numerics.sources import base, stored
+from rsvd_compat._numerics.svd import routes
 from rsvd_compat.testing import assert_matches_r
 
 VALUES = np.maximum(sample_matrix("plain", 24, 4), -0.5) + 0.5
@@ -211,6 +213,25 @@ def test_a_file_is_read_whole_in_any_parts(folder, store, shape):
         head, rest = held.fold_after(5, lambda piece, _: piece.copy(), stack)
         np.testing.assert_array_equal(head, expected[:5])
         np.testing.assert_array_equal(rest, expected[5:])
+
+
+@pytest.mark.usefixtures("small_slabs")
+@pytest.mark.parametrize("is_wide", [False, True], ids=["tall", "wide"])
+def test_threads_share_a_slab_that_is_too_large_for_each_to_have_one(monkeypatch, is_wide):
+    monkeypatch.setattr(stored, "WORKER_BYTES", 1000)
+    x, chunks = sample_matrix("plain", 203, 4), (45, 2)
+    x, chunks = (x.T, chunks[::-1]) if is_wide else (x, chunks)
+    held = in_zarr(x, chunks)
+    monkeypatch.setattr(routes, "GATHER_LIMIT", 0)  # So that it is not simply copied.
+    assert_keeps_promise(rc.svd(held), rc.svd(x))
+    source = as_matrix(held).source
+    tall = source.transposed() if is_wide else source
+    runs = tall.fold_after(3, lambda piece, at: [(at, piece.copy())], operator.add)[1]
+    assert len(runs) > 203 / 45 * 3
+    assert [at for at, _ in runs[1:]] + [203] == [at + len(rows) for at, rows in runs]
+    np.testing.assert_array_equal(
+        np.vstack([rows for _, rows in runs]), (x.T if is_wide else x)[3:]
+    )
 
 
 def stack(a, b):

@@ -42,7 +42,7 @@ _PIECE_ELEMENTS = 2**21
 # Threads break even at this size: they lose a quarter at half of it.
 _THREADED_ELEMENTS = 2**19
 # All threads' buffers together, which keeps a pass to tens of megabytes on any number of cores.
-_WORKER_BYTES = 40 * 2**20
+WORKER_BYTES = 40 * 2**20
 _CACHE_LINE_DOUBLES = 8
 
 
@@ -209,7 +209,7 @@ class LocalSource(Source):
         # The cut depends on the shape alone, so the sums do not depend on the number of threads.
         # The number of pieces is a multiple of four, so that two or four threads finish together.
         step = -(-even_step(count, 4 * self._piece_rows()) // 4)
-        workers = min(worker_count(), _WORKER_BYTES // self._bytes_per_worker())
+        workers = min(worker_count(), WORKER_BYTES // self._bytes_per_worker())
         # On large products BLAS's own threads do better than too few of ours.
         leave_to_blas = workers < 2 or (width >= BLAS_WIDTH and workers < worker_count())
         run = map if leave_to_blas else partial(parallel_map, workers=workers)

@@ -4,7 +4,7 @@ Such a file is cut into chunks, and a reader decodes every chunk that a request 
 end where chunks do, and a piece keeps the slab that its blocks are being copied from.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, working_dtype
-from .base import ArraySource, LocalSource, even_step, rows_of
+from .base import WORKER_BYTES, ArraySource, LocalSource, Summariser, Summary, even_step, rows_of
 from .local import SparseSource
+from .progress import progress
 
 SLAB_BYTES = 2**22
 """Two blocks. From 1 to 8 MB, a fit to an HDF5 file took the same time."""
@@ -88,10 +89,26 @@ class StoredSource(LocalSource):
 
     def read(self, out: Array, shift: Array | None = None) -> None:
         for part in _cut(self._span, self._slab_rows):
-            at, offset = part.start - self._span.start, part.start % self._slab_rows
-            rows = self._slab(part.start - offset).rows(offset, offset + len(part))
-            rows.read(out[at : at + len(part)], rows_of(shift, at, at + len(part)))
-            del rows  # Or two slabs would be in memory at once.
+            at = part.start - self._span.start
+            self._loaded(part).read(out[at : at + len(part)], rows_of(shift, at, at + len(part)))
+
+    def _run(self, work: Summariser[Summary], start: int) -> Generator[Summary, None, None]:
+        span = self._span[start:]
+        is_long = min(len(span), self._slab_rows) >= self._piece_rows()
+        if 2 * self._slab_bytes() <= WORKER_BYTES or not is_long:
+            yield from super()._run(work, start)
+            return
+        # There is no room for a slab to each thread, so they work on one slab together.
+        with progress(len(span), " rows") as advance:
+            for part in _cut(span, self._slab_rows):
+                moved = partial(_from_row, part.start - self._span.start, work)
+                yield from self._loaded(part)._run(moved, 0)
+                advance(len(part))
+
+    def _loaded(self, part: range) -> LocalSource:
+        """Rows of the store that lie within one slab."""
+        offset = part.start % self._slab_rows
+        return self._slab(part.start - offset).rows(offset, offset + len(part))
 
     def _slab(self, first: int) -> LocalSource:
         slabs = {} if self._slabs is None else self._slabs
@@ -105,9 +122,15 @@ class StoredSource(LocalSource):
             slabs[first] = slab
         return slab
 
+    def _slab_bytes(self) -> int:
+        return int(self._slab_rows * self._store.shape[1] * self._store.cell_bytes)
+
     def _bytes_per_worker(self) -> int:
-        slab = self._slab_rows * self._store.shape[1] * self._store.cell_bytes
-        return super()._bytes_per_worker() + int(slab)
+        return super()._bytes_per_worker() + self._slab_bytes()
+
+
+def _from_row(first: int, work: Summariser[Summary], piece: LocalSource, start: int) -> Summary:
+    return work(piece, first + start)
 
 
 def _cut(span: range, step: int) -> Iterator[range]:
