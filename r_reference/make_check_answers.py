@@ -23,6 +23,7 @@ answers = {
     }
     for case in CASES
 }
-reference = run_r('sprintf("R %s on LAPACK %s", getRversion(), La_version())')
+# La_version() says 3.12.0 for release 3.12.1, so the version is taken from the file's name.
+reference = run_r('sprintf("R %s on LAPACK %s", getRversion(), sub(".*so[.]", "", La_library()))')
 text = json.dumps({"reference": reference, "answers": answers}, separators=(",", ":"))
 Path(str(ANSWERS)).write_text(text + "\n", encoding="utf-8")

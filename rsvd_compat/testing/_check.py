@@ -12,16 +12,23 @@ import scipy.linalg
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_info
 
+from .._functions.cov import cor
 from .._functions.eigen import eigen
 from .._functions.prcomp import prcomp
 from .._functions.princomp import princomp
 from .._functions.svd import svd
 from .._model.rlist import RList
+from .._numerics.svd.bdsdc import rounds_like_reference
 from ._compare import Comparison, compare
 
 ANSWERS = files(__package__) / "check_answers.json"
 # A few rows of each matrix show its values and signs.
 _ROWS_KEPT = 5
+_OTHER_ROUNDING = """\
+Values agree with R in all {} cases, and so do the signs of svd, prcomp and princomp.
+* This machine's LAPACK rounds otherwise than the reference's, as it does with the fused
+  multiply-adds of ARM. That flips about one eigenvector in ten of a symmetric matrix, in R too.
+  It is no fault. To match another result, use rsvd_compat.testing.align_signs."""
 
 
 class Case(NamedTuple):
@@ -34,6 +41,8 @@ class Case(NamedTuple):
     # The ratio of the largest column's spread to the smallest's.
     steepness: float = 10
     mean: float = 0
+    # Whether some signs follow the last bits of LAPACK's own arithmetic, which is not replayed.
+    follows_rounding: bool = False
 
     @property
     def name(self) -> str:
@@ -61,7 +70,8 @@ CASES = (
     Case("prcomp(x)", prcomp, (40, 3000), steepness=1, mean=8),
     Case("prcomp(x, scale. = TRUE)", lambda x: prcomp(x, scale=True), (5000, 30)),
     Case("princomp(x)", princomp, (100, 5)),
-    Case("eigen(x + t(x))", lambda x: eigen(x + x.T), (6, 6)),
+    Case("eigen(x + t(x))", lambda x: eigen(x + x.T), (6, 6), follows_rounding=True),
+    Case("eigen(cor(x))", lambda x: eigen(cor(x)), (1000, 10), follows_rounding=True),
 )
 
 
@@ -89,24 +99,30 @@ def shipped() -> tuple[str, dict[str, dict[str, NDArray[Any]]]]:
 
 
 def check() -> bool:
-    """Print the libraries in use and the verdict on each case. True if all agree."""
+    """Print the libraries in use and the verdict on each case. True if nothing is at fault."""
     reference, answers = shipped()
     print(*_libraries(), f"Compared with {reference}:", "", sep="\n")
     width = max(len(case.name) for case in CASES)
     print(f"{'':{width}}  values  signs")
     failures: dict[str, Comparison] = {}
+    rounds_otherwise = False
     for case in CASES:
         result = excerpt(case.function(case.matrix()))
         comparison = compare(result, answers[case.name], signs="ignore")
         values = "agree" if comparison.ok else "DIFFER"
         signs = "DIFFER" if comparison.flipped else "agree" if comparison.ok else "-"
-        print(f"{case.name:{width}}  {values:6}  {signs}")
-        if comparison.flipped or not comparison.ok:
+        may_flip = case.follows_rounding and not rounds_like_reference()
+        if comparison.ok and comparison.flipped and may_flip:
+            signs, rounds_otherwise = "differ*", True
+        elif comparison.flipped or not comparison.ok:
             failures[case.name] = compare(result, answers[case.name])
+        print(f"{case.name:{width}}  {values:6}  {signs}")
     for name, comparison in failures.items():
         print(f"\n{name}\n{comparison}")
     if failures:
         print(f"\n{len(failures)} of {len(CASES)} cases differ from R on this machine.")
+    elif rounds_otherwise:
+        print("\n" + _OTHER_ROUNDING.format(len(CASES)))
     else:
         print(f"\nValues and signs agree with R in all {len(CASES)} cases.")
     return not failures

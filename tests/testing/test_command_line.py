@@ -37,7 +37,7 @@ def test_check_agrees_and_needs_no_extras():
     )
     run = subprocess.run([sys.executable, "-c", script, "check"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
-    for words in "BLAS", "LAPACK is version", "R 4.6.1", "Values and signs agree with R in all":
+    for words in "BLAS", "LAPACK is version", "R 4.6.1", "agree with R in all":
         assert words in run.stdout
 
 
@@ -52,3 +52,21 @@ def test_check_tells_signs_from_values(monkeypatch, capsys, factor, verdict):
     monkeypatch.setattr(_check, "CASES", [CASES[0]._replace(function=wrong)])
     assert main(["check"]) == 1
     assert verdict in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("same_rounding", "factor", "status", "words"),
+    [(False, -1, 0, "fused"), (True, -1, 1, "agree   DIFFER"), (False, -1.001, 1, "DIFFER")],
+)
+def test_check_excuses_only_eigenvectors_flipped_by_other_rounding(
+    monkeypatch, capsys, same_rounding, factor, status, words
+):
+    def wrong(x):
+        answer = shipped()[1][CASES[-1].name]
+        answer["vectors"][:, 1] *= factor
+        return answer
+
+    monkeypatch.setattr(_check, "CASES", [CASES[-1]._replace(function=wrong)])
+    monkeypatch.setattr(_check, "rounds_like_reference", lambda: same_rounding)
+    assert main(["check"]) == status
+    assert words in capsys.readouterr().out
