@@ -42,3 +42,10 @@ def subtract(values: Array, shift: Array | None, out: Array) -> None:
         np.copyto(out, values, casting="unsafe")
     else:
         broadcast(np.subtract, values, shift, out)
+
+
+def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
+    """`a + b`, and exactly what its rounding lost (Knuth, TAOCP volume 2, section 4.2.2)."""
+    total = a + b
+    from_b = total - a
+    return total, (a - (total - from_b)) + (b - from_b)

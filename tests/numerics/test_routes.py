@@ -187,6 +187,17 @@ def test_extreme_magnitudes_change_only_the_unit(shape, power):
     assert_matches_r(fit, prcomp(x, scale=True), rtol=1e-10)
 
 
+@pytest.mark.parametrize("shape", [(300, 4), (20_000, 6), (60_000, 6), (100, 3000)], ids=str)
+@pytest.mark.parametrize("kind", ["plain", "complex"])
+def test_scales_of_columns_whose_norms_overflow(kind, shape):
+    x, unit = sample_matrix(kind, *shape), 2.0**1019
+    with pytest.warns(RDifferenceWarning, match="overflow or underflow"):
+        fit = prcomp(x * unit, scale=True, exact_signs=False)
+    usual = prcomp(x, scale=True, exact_signs=False)
+    assert_matches_r(fit.scale / unit, usual.scale, rtol=1e-12)
+    assert_keeps_promise({"sdev": fit.sdev}, {"sdev": usual.sdev})
+
+
 @pytest.mark.parametrize("shape", [(20_000, 6), (6, 20_000)], ids=["tall", "wide"])
 def test_given_centre_and_scale_on_large_data(r, shape):
     x = sample_matrix("plain", *shape)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..checks import check_scale
-from ..elementwise import broadcast
+from ..elementwise import broadcast, two_sum
 from ..lapack.blas import column_sums
 from ..scaling import SUM_UNIT, are_safe_squares, binary_scale, column_norms
 from ..sources.base import BLOCK_ELEMENTS, LocalSource, Merge, Source
@@ -73,11 +73,23 @@ def _statistics(
     means = _means(fold) if center is True else given(center)
     if scale is not True:
         return means, given(scale)
+    spreads = _spreads(fold, means)
+    if isfinite(spreads.sum()):
+        return means, spreads
+    # A column may have an infinity, or a norm that overflows until it is scaled down.
+    tiny_spreads = _spreads(
+        lambda summarise, merge: fold(lambda block: summarise(block / SUM_UNIT), merge),
+        None if means is None else means / SUM_UNIT,
+    )
+    return means, np.where(np.isfinite(spreads), spreads, tiny_spreads * SUM_UNIT)
+
+
+def _spreads(fold: _Fold, means: Array | None) -> Array:
     norms, count = fold(
         lambda block: _norms(block if means is None else broadcast(np.subtract, block, means)),
         _add_norms,
     )
-    return means, norms / np.sqrt(np.maximum(count - 1, 1))
+    return norms / np.sqrt(np.maximum(count - 1, 1))  # type: ignore[no-any-return]
 
 
 def _without_nan(block: Array) -> tuple[Array, Array]:
@@ -107,9 +119,7 @@ def _sum(block: Array) -> _Sum:
 
 
 def _add_sums(a: _Sum, b: _Sum) -> _Sum:
-    leading = a[0] + b[0]
-    from_b = leading - a[0]
-    lost = (a[0] - (leading - from_b)) + (b[0] - from_b)  # Knuth's two-sum.
+    leading, lost = two_sum(a[0], b[0])
     return leading, a[1] + b[1] + lost, a[2] + b[2]
 
 
@@ -142,4 +152,5 @@ def _norms(block: Array) -> tuple[Array, Any]:
 
 
 def _add_norms(a: tuple[Array, Any], b: tuple[Array, Any]) -> tuple[Array, Any]:
-    return _norms(np.stack([a[0], b[0]]))[0], a[1] + b[1]
+    norms, count = _norms(np.stack([a[0], b[0]]))
+    return np.where(count < 2, np.nan, norms), a[1] + b[1]  # Here NaN is overflow, not a gap.

@@ -27,8 +27,8 @@ from .gesdd import HouseholderQR, takes_qr_first
 MAX_GROWTH = 100.0
 """The largest condition number, with the columns scaled, for which the cross-product is used.
 
-Its entries gather about 10 roundoffs, and up to 170 on repeated values. A variance is then wrong by
-170 * 2**-53 * growth**2 = 1.9e-10, and a singular value by half that; the promise is 1e-10.
+A variance is then wrong by `GRAM_ROUNDOFFS * EPS * growth**2` = 1.9e-10 at most, and a singular
+value by half that; the promise is 1e-10.
 """
 
 _QR_ROWS = 4096
@@ -53,9 +53,12 @@ class Triangle:
     """Of the head above the few rows. Its pivots are those of the whole."""
     standardizer: Standardizer
     error_scales: Reals | None
-    """Entry (i, j) of the cross-product has roundoffs of i times j of these; None without one."""
+    """Entry (i, j) of the cross-product is wrong by a few `EPS * scales[i] * scales[j]`.
+
+    None after a blockwise QR.
+    """
     summed: bool = False
-    """Whether the cross-product had the sum of the columns in place of the last."""
+    """Whether the sum of the columns was reduced in place of the last."""
 
 
 def triangle_of_columns(
@@ -74,7 +77,7 @@ def triangle_of_columns(
     def scaled_triangle(rows: Array, error_scales: Reals | None) -> Triangle:
         spreads = column_norms(rows) / np.sqrt(count - 1) if scale is True else given(scale)
         if spreads is not None:
-            if not np.isfinite(rows).all():
+            if not (np.isfinite(rows).all() and np.isfinite(spreads).all()):
                 raise NeedsWholeMatrixError
             check_scale(spreads)
             rows /= spreads
@@ -95,21 +98,24 @@ def triangle_of_rows(
 
     Centred rows sum to rounding error, which makes the matrix singular and yet decides signs. With
     that sum in place of the last column the matrix is as well conditioned as the data, and the
-    cross-product keeps the error's size.
+    last pivot is that error alone, with none from this machine's BLAS.
     """
+    summed = standardizer._replace(summed=centred)
+
+    def of_data(rows: Array, error_scales: Reals | None) -> Triangle:
+        triangle = _triangle(rows, standardizer, error_scales)
+        if centred:
+            triangle.r[:, -1] -= triangle.r[:, :-1].sum(axis=1)
+            triangle.summed = True
+        return triangle
+
     if try_cholesky:
-        summed = standardizer._replace(summed=centred)
         as_stored = standardizer.center is None and standardizer.scale is None
         summarise = partial(piece_moments, view=None if as_stored else summed)
         head, rest = source.fold_after(source.shape[1], summarise, merge_moments)
         with suppress(NeedsWholeMatrixError):
-            rows = _by_cholesky(summed.of_head(head), rest, 0.0)
-            triangle = _triangle(rows, standardizer, np.sqrt(rest.squares))
-            if centred:
-                triangle.r[:, -1] -= triangle.r[:, :-1].sum(axis=1)
-                triangle.summed = True
-            return triangle
-    return _triangle(_by_blockwise_qr(source, standardizer), standardizer, None)
+            return of_data(_by_cholesky(summed.of_head(head), rest, 0.0), np.sqrt(rest.squares))
+    return of_data(_by_blockwise_qr(source, summed), None)
 
 
 def _by_cholesky(head: Array, rest: Moments, center: Array | float) -> Array:
@@ -160,6 +166,7 @@ def _triangle(rows: Array, standardizer: Standardizer, error_scales: Reals | Non
     if error_scales is not None and not _inverse_norm(r / error_scales) <= MAX_GROWTH:
         raise _IllConditionedError
     # Columns with no row in common have an exact zero here in R, and a few roundoffs for us.
+    # Clearing up to 8 changes a column less than the QR's own error does (see `_QR_ROWS`).
     np.fill_diagonal(magnitudes, np.inf)
     r[magnitudes < 8 * EPS * largest_in_column] = 0
     return Triangle(r, qr, standardizer, error_scales)
