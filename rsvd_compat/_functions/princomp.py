@@ -18,7 +18,7 @@ from .._model.outputs import with_row_names
 from .._model.printing import format_value
 from .._numerics.arrays import EPS, Reals, shares_of_squares
 from .._numerics.eigen.solvers import hermitian_eigen
-from .._numerics.reference.covariance import can_replay
+from .._numerics.reference.covariance import is_replayed
 from .._numerics.scaling import R_SQUARABLE, within
 from .._numerics.sources.standardizer import Standardizer
 from .._numerics.sources.threads import blas_threads_for
@@ -245,7 +245,9 @@ def _needs_replay(matrix: Matrix, sdev: Reals, first_loadings: Reals) -> bool:
     shares = shares_of_squares(sdev)
     gaps, sizes = shares[:-1] - shares[1:], np.abs(first_loadings)
     margins = gaps * np.minimum(sizes[:-1], sizes[1:])
-    return bool(margins.min(initial=1.0) < 2 * sum(matrix.shape) * EPS) and can_replay(matrix.shape)
+    return bool(margins.min(initial=1.0) < 2 * sum(matrix.shape) * EPS) and is_replayed(
+        matrix.shape
+    )
 
 
 def _warn_if_r_overflows(covariance: Covariance, cor: bool) -> None:

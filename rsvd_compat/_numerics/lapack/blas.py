@@ -13,14 +13,17 @@ _SMALL_PRODUCT = 100_000
 """Below this many multiplications no BLAS starts threads, and NumPy's call is the cheaper."""
 
 _RUN = 1024
-"""The most rows that BLAS is given to sum at once.
+"""The most rows that BLAS is given to sum at once."""
+
+GRAM_ROUNDOFFS = _RUN // 6
+"""The most roundoffs in an entry from `add_gram`; about 10 is usual.
 
 MKL and the reference BLAS sum m terms in order. On repeated values the roundings all lean one way,
-and were measured at up to m / 6 roundoffs. So this many rows gather 170 at most.
+and were measured at up to m / 6 roundoffs.
 """
 
-_NARROW = 24
-"""Up to this many columns, a call from Python for each run would add half to its time, or more."""
+_NARROW = 48
+"""Up to this many columns, one call for all runs is quicker: by 15% at 32, and not at all at 64."""
 
 _ONES = np.ones(_RUN)
 

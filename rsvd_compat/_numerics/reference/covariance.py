@@ -9,7 +9,7 @@ from ..arrays import REAL, Reals
 from ..sources.progress import progress
 from ..sources.threads import parallel_map, worker_count
 from . import extended as long_double
-from .extended import Extended, add_products, blocks, column_totals, extended, totals
+from .extended import Extended, add_products, blocks, column_totals, extended, sum_in_order, totals
 from .tridiagonal import MAX_REPLAYED_ORDER
 
 Result = TypeVar("Result")
@@ -30,7 +30,7 @@ _BLOCK_ELEMENTS = 2**15
 """Doubles multiplied at a time: with their products, half a megabyte of the cache."""
 
 
-def can_replay(shape: tuple[int, int]) -> bool:
+def is_replayed(shape: tuple[int, int]) -> bool:
     """Whether data of this shape gets R's last bits."""
     count, width = shape
     return count > 1 and width <= MAX_REPLAYED_ORDER and count * min(width, 32) <= _MOST_ROWS * 32
@@ -93,7 +93,7 @@ def princomp_covariances(x: Reals) -> Reals:
             for i, total in sums.items():
                 terms = block[i:] * block[i]
                 terms[:, 0] += total
-                total[:] = 0 - np.subtract.reduce(terms, axis=1, initial=0)
+                total[:] = sum_in_order(terms)
         return list(sums.values())
 
     squared_weights = float(column_totals(np.full((count, 1), weight * weight))[0])

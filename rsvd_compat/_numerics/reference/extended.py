@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..arrays import REAL, Array, Reals
+from ..elementwise import two_sum
 
 IS_NATIVE = bool(np.finfo(np.longdouble).nmant == 63)
 
@@ -28,6 +29,11 @@ _EMULATED_BLOCK = 2**14
 """Terms emulated at a time: the dozen arrays that they need take 1.5 MB."""
 
 
+def sum_in_order(terms: Array, axis: int = -1, dtype: Any = None) -> Array:
+    """Sums taken term after term. NumPy may regroup additions, but not subtractions."""
+    return 0.0 - np.subtract.reduce(terms, axis, dtype, initial=0.0)  # type: ignore[no-any-return]
+
+
 def column_totals(x: Reals) -> Reals:
     """R's `colSums`. Without the native type, a sum that is not well within range is NaN."""
     return _column_quotients(x, 1)
@@ -40,8 +46,7 @@ def column_means(x: Reals) -> Reals:
 
 def _column_quotients(x: Reals, count: int) -> Reals:
     if IS_NATIVE and x.size <= _BLOCK:
-        sums = 0 - np.subtract.reduce(x, axis=0, dtype=np.longdouble, initial=0)
-        return (sums / count).astype(REAL)  # type: ignore[no-any-return]
+        return (sum_in_order(x, 0, np.longdouble) / count).astype(REAL)
     step = max(_BLOCK // max(len(x), 1), 128)  # All columns of tall data, or one block of wide.
     groups = (x[:, start : start + step] for start in range(0, max(x.shape[1], 1), step))
     return np.concatenate([(totals(blocks(group)) / count).astype(REAL) for group in groups])
@@ -73,8 +78,7 @@ def totals(blocks: Iterable[Extended]) -> Extended:
             continue
         if sums is not None:
             block[:, 0] += sums
-        # NumPy may regroup additions, but not subtractions.
-        sums = 0 - np.subtract.reduce(block, axis=1, initial=0)
+        sums = sum_in_order(block)
     return sums
 
 
@@ -117,9 +121,7 @@ class Emulated:
         return Emulated(self.head[key], self.tail[key])
 
     def __add__(self, other: "Emulated") -> "Emulated":
-        total = self.head + other.head
-        part = total - self.head
-        lost = (self.head - (total - part)) + (other.head - part)  # Knuth's two-sum.
+        total, lost = two_sum(self.head, other.head)
         return _rounded(total, lost + self.tail + other.tail)
 
     def __sub__(self, other: "Emulated") -> "Emulated":

@@ -7,6 +7,7 @@ leaves other bits. The comments name the routines whose roundings are repeated.
 import numpy as np
 
 from ..arrays import Array, Reals
+from .extended import sum_in_order
 from .householder import reflection
 
 MAX_REPLAYED_ORDER = 128
@@ -47,22 +48,18 @@ def _reduce_column(a: Reals, updates: Reals, k: int) -> tuple[float, float]:
     if k:
         a[k:, k] = _less_product(_less_product(a[k:, k], vs, ws[0]), ws, vs[0])
     v, trailing, vs, ws = a[k + 1 :, k], a[k + 1 :, k + 1 :], vs[1:], ws[1:]
-    beta, tau, factor = reflection(float(v[0]), float(_total(v[1:] * v[1:])))
+    beta, tau, factor = reflection(float(v[0]), float(sum_in_order(v[1:] * v[1:])))
     v *= factor
     v[0] = 1.0
     if updates.shape[1] == 1:
         w = _symmetric_product(tau, trailing, v)
     else:
         w = _symmetric_product(1.0, trailing, v)
-        w = tau * _less_product(_less_product(w, vs, _total(ws.T * v)), ws, _total(vs.T * v))
-    alpha = -0.5 * tau * float(_total(w * v))
+        w = _less_product(w, vs, sum_in_order(ws.T * v))
+        w = tau * _less_product(w, ws, sum_in_order(vs.T * v))
+    alpha = -0.5 * tau * float(sum_in_order(w * v))
     updates[k + 1 :, k] = w + alpha * v if alpha else w
     return beta, tau
-
-
-def _total(terms: Reals) -> Array:
-    """Sums along the last axis, in order. NumPy may regroup additions, but not subtractions."""
-    return 0.0 - np.subtract.reduce(terms, -1, initial=0.0)  # type: ignore[no-any-return]
 
 
 def _less_product(y: Reals, a: Reals, x: Reals) -> Reals:
@@ -74,7 +71,7 @@ def _symmetric_product(alpha: float, lower: Reals, x: Reals) -> Reals:
     """`alpha * a @ x`, from a lower triangle with zeros above it (`dsymv`)."""
     below = np.multiply(lower.T, x, order="F")
     below.ravel("F")[:: len(x) + 1] = 0.0
-    return _total(lower * (alpha * x)) + alpha * _total(below)
+    return sum_in_order(lower * (alpha * x)) + alpha * sum_in_order(below)
 
 
 def _update(a: Reals, v: Reals, w: Reals, lower: Array) -> None:

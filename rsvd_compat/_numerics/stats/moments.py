@@ -10,9 +10,11 @@ from ..sources.base import LocalSource, Source
 from ..sources.standardizer import Standardizer
 
 _SAMPLE_ROWS = 31
-"""A column is shifted by the median of this many values, 16 of which are as far from the mean.
+"""Before a column is squared, the median of this many of its values is subtracted from it.
 
-That raises the sum of squares of n rows by about 5%, and by a factor of 1 + n / 16 at the worst.
+Missing the mean by m adds n * m**2 to the sum of squares, and rounding errors grow with that sum.
+For normal data it adds pi / (2 * 31), or 5%. For any data, 16 of the 31 values are at least m from
+the mean, so the sum was 16 * m**2 or more, and grows by a factor of 1 + n / 16 at most.
 """
 
 

@@ -16,7 +16,7 @@ from .pearson import mirrored, shifted_sums
 _MAX_CANCELLATION = 1e3
 """A variance is trusted if the squares that it was cancelled from are at most this much larger.
 
-Those hold up to 170 roundoffs, on repeated values, so it is then right to 1.7e5 * 2**-53, or 2e-11.
+Its relative error is then at most `1e3 * GRAM_ROUNDOFFS * EPS`, or 2e-11.
 """
 
 

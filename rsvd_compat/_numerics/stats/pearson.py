@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Reals
 from ..lapack.blas import column_sums, multiply
-from ..reference.covariance import can_replay, princomp_covariances, sample_covariances
+from ..reference.covariance import is_replayed, princomp_covariances, sample_covariances
 from ..scaling import SAFE_SUMS, are_safe_squares, safe_unit, within
 from ..sources.base import ArraySource, LocalSource, Source
 from ..sources.standardizer import Standardizer
@@ -37,7 +37,7 @@ def population_covariance(x: Source, reference_rounding: bool) -> Covariance:
         moments = cross_moments(x)
         values = mirrored(moments.upper, moments.count)
         # R would find some variance in a constant column.
-        if reference_rounding and can_replay(x.shape) and (values.diagonal() > 0).all():
+        if reference_rounding and is_replayed(x.shape) and (values.diagonal() > 0).all():
             values = princomp_covariances(x.dense())
         return of_itself(values, moments.count, moments.mean[:, None])
 
@@ -78,13 +78,13 @@ def _divided(x: Source, units: Reals) -> Source:
 
 def _within(x: Source, _: None, reference_rounding: bool) -> Covariance:
     shape = x.shape
-    if reference_rounding and can_replay(shape):
+    if reference_rounding and is_replayed(shape):
         values = x.dense()
         # There are no eigenvectors of NaN, and long doubles take a hundred times as long on it.
         if np.isfinite(values).all():
             return of_itself(sample_covariances(values), len(values))
     moments = cross_moments(x)
-    if reference_rounding and x.shape != shape and can_replay(x.shape):
+    if reference_rounding and x.shape != shape and is_replayed(x.shape):
         return _within(x, None, reference_rounding)  # Only that pass has counted the rows.
     return of_itself(mirrored(moments.upper, moments.count - 1), moments.count)
 

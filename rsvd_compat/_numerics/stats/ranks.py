@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Reals
 from ..lapack.blas import multiply
-from ..reference.covariance import can_replay, covariances_of_exact_sums
+from ..reference.covariance import covariances_of_exact_sums, is_replayed
 from ..sources.base import ArraySource
 from .covariance import Covariance, of_itself
 from .pairs import batches, measure_pairs, of_centred_rows
@@ -47,7 +47,7 @@ def spearman(x: Reals, y: Reals | None) -> Covariance:
     """Covariances of average ranks, each pair ranked over the rows where neither is NaN."""
     left, right = lowest_ranks(x), None if y is None else lowest_ranks(y)
     ranks = _ranked(left)
-    if right is None and can_replay(x.shape):
+    if right is None and is_replayed(x.shape):
         # Products of ranks are quarters, and sum to n**3 / 12 at most: exactly, to 300,000 rows.
         sums = multiply(ranks.array.T, ranks.array)
         result = of_itself(covariances_of_exact_sums(sums, len(x)), len(x))
@@ -71,7 +71,11 @@ def _ranked(lowest: Array) -> ArraySource:
 
 
 def _centred_ranks(lowest: Array, out: Reals | None = None) -> Reals:
-    """Each row's average ranks among its entries that are not 0, less their mean; 0 stays."""
+    """Each row's average ranks among its entries that are not 0, less their mean; 0 stays.
+
+    Of m values, t tied ones that end at rank c have the average rank c - (t - 1) / 2. The mean is
+    (m + 1) / 2, so twice the centred rank is the whole number 2 c - t - m.
+    """
     rows, bins = len(lowest), lowest.shape[1] + 1
     places = lowest + np.arange(rows)[:, None] * bins
     ties = np.bincount(places.reshape(-1), minlength=rows * bins).reshape(rows, bins)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import EPS, Array
-from ..lapack.blas import solve_upper
+from ..lapack.blas import GRAM_ROUNDOFFS, solve_upper
 from ..scaling import column_norms
 from ..sources.base import Source
 from ..sources.threads import blas_threads_for
@@ -15,9 +15,9 @@ from .factors import Derived, Factors
 from .gesdd import HouseholderQR
 from .orthonormal import ORTHONORMAL, orthonormalised
 
-# Roundoffs measured on repeated values, where they add up: in a product with the data, in an entry
-# of the cross-product, and in a blockwise QR.
-_IN_PRODUCT, _IN_CROSS_PRODUCT, _IN_QR = 10, 170, 500
+# Roundoffs measured on repeated values, where they add up: in a product with the data, and in a
+# blockwise QR.
+_IN_PRODUCT, _IN_QR = 10, 500
 
 
 class FromTriangle(Derived):
@@ -55,6 +55,8 @@ class FromTriangle(Derived):
             weights = solve_upper(r, self.inner.left(count))
             cancellation = column_norms(norms[:, None] * weights)
         else:
+            # Below this, `data @ v / d` could be more error than vector: the QR's roundoffs would
+            # be half of it, and the independent ones of n rows add about sqrt(n).
             null = EPS * (2 * _IN_QR + np.sqrt(self._source.shape[0])) * d[0]
             rank = min(count, int((d > null).sum()))
             weights, cancellation = self.inner.right(rank) / d[:rank], d[0] / d[:rank]
@@ -63,7 +65,7 @@ class FromTriangle(Derived):
         # An error E in the cross-product is one of w' E w in a vector's squared norm.
         of_summed = weights - weights[-1] if self._triangle.summed else weights
         growth = column_norms(scales[:, None] * of_summed) ** 2
-        errors = EPS * (_IN_PRODUCT * cancellation + _IN_CROSS_PRODUCT * growth)
+        errors = EPS * (_IN_PRODUCT * cancellation + GRAM_ROUNDOFFS * growth)
         return weights, float(errors.max(initial=0.0))
 
 
