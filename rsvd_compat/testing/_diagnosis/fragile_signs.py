@@ -17,9 +17,10 @@ from .._verdict.forms import Record
 from .._verdict.layout import Layout, is_truncated, layout_of
 from .._verdict.tolerances import NOISE
 
-# A sign that rounding decides one time in five is then missed in 3 cases of 100.
-_TRIALS = 16
-# The trials take about a second for this many components.
+# The fewest miss in 3 cases of 100 a sign that rounding turns one time in five. Eigenvectors turn
+# more rarely: on R's data sets, 16 trials missed five flips between its builds, and 64 missed none.
+_FEWEST_TRIALS, _MOST_TRIALS = 16, 128
+# The fewest trials take about a second for this many components.
 _MOST_COMPONENTS = 200
 
 
@@ -62,7 +63,8 @@ def _changing_signs(data: NDArray[Any], is_symmetric: bool) -> set[int]:
     data = _shortened(data) if len(data) >= data.shape[1] else _shortened(data.T).T
     generator = np.random.default_rng(0)
     trials = []
-    for _ in range(_TRIALS):
+    affordable = int(_FEWEST_TRIALS * (_MOST_COMPONENTS / min(data.shape)) ** 2)
+    for _ in range(min(affordable, _MOST_TRIALS)):
         nudged = data * (1 + 4 * EPS * generator.standard_normal(data.shape))
         if is_symmetric:
             trials.append(scipy.linalg.eigh(nudged, driver="evr")[1][:, ::-1])
