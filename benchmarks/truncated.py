@@ -114,7 +114,8 @@ def ours(x, work, k):
 
 
 def scaled(x, work):
-    return StandardScaler(with_mean=False).fit_transform(x) if work == "scaled" else x
+    scaler = StandardScaler(with_mean=not sparse.issparse(x))
+    return scaler.fit_transform(x) if work == "scaled" else x
 
 
 def by_scipy(solver, x, work, k):

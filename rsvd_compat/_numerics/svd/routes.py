@@ -74,24 +74,24 @@ def suits_lanczos(source: Source, count: int) -> bool:
 
 def _likely_steps(count: int) -> int:
     """Between what well separated values take, about 20 + 2 k, and flat noise, 200 + 5 k."""
-    return 50 + 4 * count
+    return 30 + 4 * count
 
 
 def _lanczos_time(source: Source, count: int) -> float:
     products: float
     if isinstance(source, SparseSource):
-        products = 2.7 * source.matrix.nnz
+        products = 1.0 * source.matrix.nnz
     elif isinstance(source, ArraySource) and source.in_memory:
-        products = 0.7 * source.size
+        products = 0.35 * source.size
     else:
         products = (2.5 if source.in_memory else 5.0) * source.size
     steps, (short, long) = _likely_steps(count), sorted(source.shape)
-    return steps * (products + 10 * long + steps * short + 500_000)
+    return steps * (products + 5 * long + 0.3 * steps * short + 300_000)
 
 
 def _cross_product_time(source: Source) -> float:
     short = min(source.shape)
-    return source.size * (3 + 0.012 * short) + 0.1 * short**3
+    return source.size * (2 + 0.01 * short) + 0.05 * short**3
 
 
 def _gesdd_time(source: Source) -> float:

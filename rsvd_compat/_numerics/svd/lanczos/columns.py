@@ -1,6 +1,7 @@
 """Each column's centre, scale and norm, from one pass over the data as it is stored."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import partial, reduce
 from operator import iadd
 from typing import Any, NamedTuple
@@ -9,10 +10,10 @@ import numpy as np
 
 from ...arrays import Array, Reals
 from ...scaling import SAFE_SUMS, within
-from ...sources.base import Source
+from ...sources.base import ArraySource, Source
 from ...sources.local import SparseSource
 from ...stats.columns import Statistic, column_statistics, given
-from .tiles import Tile, stored_tiles
+from .tiles import Tile, tiles_of
 
 MAX_CANCELLATION = 16
 """How many times its result a difference's terms may be. That costs 4 bits of the 20 to spare."""
@@ -30,11 +31,11 @@ def measure_columns(source: Source, center: Statistic, scale: Statistic) -> Colu
     """As `column_statistics`, but a sparse matrix is not made dense, even block by block."""
     count = source.shape[0]
     root = np.sqrt(max(count - 1, 1))
-    stored = stored_tiles(source)
-    if stored is None:
+    if not isinstance(source, ArraySource | SparseSource):
         means, spreads = _by_two_passes(source, center)
     else:
-        tiles, by_column = stored
+        tiles = tiles_of(source)
+        by_column = tiles.are_transposed
         sums, squares = tiles.fold(partial(_sums, by_column), _beside if by_column else iadd)
         means = sums / count if center is True else given(center)
         about = squares if means is None else squares - means * (2 * sums - count * means)
@@ -63,9 +64,11 @@ def _of_tile(tile: Tile, by_column: bool) -> Reals:
     ones = np.ones(columns.shape[1])
     if isinstance(columns, np.ndarray):
         return np.array([columns.dot(ones), np.einsum("ij,ij->i", columns, columns)])
-    squares = columns.copy()
-    squares.sum_duplicates()
-    squares.data **= 2
+    squares = copy(columns)
+    if not squares.has_canonical_format:
+        squares = columns.copy()
+        squares.sum_duplicates()
+    squares.data = np.square(squares.data)
     return np.array([columns.dot(ones), squares.dot(ones)])
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...checks import check_scale
 from ...sources.base import ArraySource, Source
+from ...sources.local import SparseSource
 from ...stats.columns import Statistic
 from ..cholesky_qr import Triangle
 from ..decomposition import Decomposition
@@ -20,6 +21,8 @@ def decompose_by_lanczos(
     source: Source, center: Statistic, scale: Statistic, count: int
 ) -> Decomposition:
     source.count_rows()
+    if isinstance(source, SparseSource) and source.matrix.format == "coo":
+        source = SparseSource(source.matrix.tocsr())
     if center is False and scale is False:
         return Decomposition(source, Route.LANCZOS, Lanczos(source, count), None, None)
     columns = measure_columns(source, center, scale)

@@ -52,9 +52,7 @@ def find_largest(
     found = Triplets(np.zeros(count), np.zeros((count, length)), np.zeros((count, width)))
     steps: Steps = first
     while True:
-        while not (steps.has_ended or (len(steps) >= least_steps and steps.largest)):
-            steps.advance()
-            advance(1)
+        _advance(steps, least_steps, advance)
         _converge(steps, found.d, advance)
         left, values, right = np.linalg.svd(steps.bidiagonal()[:, :-1])
         _keep_largest(found, steps, left, values, right)
@@ -77,19 +75,27 @@ def _wanted(values: Reals, known: Reals) -> int:
     return int((values[:count] > known[::-1][:count]).sum())
 
 
+def _advance(steps: Steps, length: int, advance: Callable[[int], None]) -> None:
+    """Take steps until there are that many, and one has met a value other than zero."""
+    while not steps.has_ended and (len(steps) < length or not steps.largest):
+        steps.advance()
+        advance(1)
+
+
 def _converge(steps: Steps, known: Reals, advance: Callable[[int], None]) -> None:
     """Take steps until the values that would displace any of `known` have converged."""
     slowest = 0
     while not steps.has_ended:
         tolerance = _CONVERGED * steps.largest
-        if steps.ritz(slowest, slowest + 1)[1][0] <= tolerance:  # Much cheaper than testing all.
+        excess = steps.ritz(slowest, slowest + 1)[1][0] / tolerance  # Cheaper than testing all.
+        if excess <= 1:
             values, residuals = steps.ritz(0, min(len(known), len(steps)))
             unconverged = np.flatnonzero(residuals[: _wanted(values, known) or 1] > tolerance)
             if not len(unconverged):
                 return
             slowest = int(unconverged[-1])
-        steps.advance()
-        advance(1)
+        # A residual seldom falls a hundredfold in a step, so a large one is tested less often.
+        _advance(steps, len(steps) + max(int(np.log10(max(excess, 1)) / 2), 1), advance)
 
 
 def _keep_largest(found: Triplets, steps: Steps, left: Reals, values: Reals, right: Reals) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from ...arrays import EPS, REAL, Array, Reals
 from ..bdsdc import LEAF_SIZE, Bidiagonal
 from ..gesdd import takes_qr_first
+from ..sign_risk import _by_qr_iteration, _decided_in_leaves
 from .products import Products
 from .reflections import Reflections, in_qr_basis, reflect_by_turns
 from .rounding import sensitivity
@@ -64,6 +65,7 @@ class LapackSigns:
             weights = (vectors.T * columns[:-1])[:, : len(b)]
         else:
             weights = (small.left(count).T * rows[:-1])[:, : len(b)].dot(rotation.T)
+        self._small, self._weights = small, weights
         self.short_vectors: Reals = weights.dot(steps.right[: weights.shape[1]])
 
     def at_risk(self, least_rank: int, null_weight: float) -> Array:
@@ -84,8 +86,12 @@ class LapackSigns:
         # A level has its sign from the merge below it, and keeps it by converging before its end.
         shortest = self._block_ends(max(least_rank, self._zeros // 2 + 1))
         moves = ends[:-1] != shortest[:-1] if len(shortest) == len(ends) else ends[:-1] > 0
-        at_level |= is_unsettled[ends] | np.append(moves, False) | np.append(False, moves)
-        return at_level[self._levels]  # type: ignore[no-any-return]
+        at_level |= np.append(moves, False) | np.append(False, moves)
+        is_converging = np.abs(self._weights[:, is_unsettled.argmax() :]).max(axis=1) > _FILLER
+        risk: Array = at_level[self._levels] | (is_unsettled[ends[self._levels]] & is_converging)
+        for leaf, components in _decided_in_leaves(self._small, np.flatnonzero(~risk)):
+            risk[components] = _by_qr_iteration(self._small, leaf, components, 48)
+        return risk
 
     def _block_ends(self, order: int) -> list[int]:
         """Where each leftmost block ends, the first one first. Empty rows are split off."""

@@ -9,13 +9,16 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
-from ...arrays import EPS, Reals
+from ...arrays import EPS, REAL, Reals
+from ...sources.memory import check_fits_in_memory
 
 Pair = Callable[[Reals, Reals], tuple[Reals, Reals]]
 """As `Products.pair`."""
 
 BREAKDOWN = 100 * EPS
 """An entry of `b` below this share of the largest is rounding error."""
+
+_CHECKED_STEPS = 16
 
 
 class Steps:
@@ -48,6 +51,8 @@ class Steps:
 
     def advance(self) -> None:
         """Take a step."""
+        if len(self.left) % _CHECKED_STEPS == 0:
+            check_fits_in_memory((self._length, _CHECKED_STEPS), REAL, "the next Lanczos vectors")
         v = self.right[-1]
         previous = self.entries[-1] * self.left[-1] if self.left else np.zeros(self._length)
         u, z = self._pair(v, previous)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from copy import copy
 from functools import reduce
 from itertools import pairwise
@@ -11,19 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import REAL, Array
+from ...elementwise import subtract
 from ...sources.base import ArraySource, LocalSource, Merge, Source, Summary, rows_of
 from ...sources.local import SparseSource
 from ...sources.standardizer import Standardizer
-from ...sources.threads import parallel_map
+from ...sources.threads import parallel_map, worker_count
 
-# 1.2 MB of doubles. Half as much pays too often for Python; twice as much spills the cache.
-_TILE_ENTRIES = 150_000
+# About 3 MB. A third of this is a fifth slower, as threads wait for the GIL between products.
+_TILE_ENTRIES = 400_000
 # Each tile adds a vector as long as a row to a sum, which must cost little beside the tile.
 _MIN_ROWS = 8
 # NumPy copies from a column-major array in runs of a tile's height, and short runs are slow.
 _MIN_STRIDED_ROWS = 64
-# Handing a piece to a thread costs as much as 50,000 entries.
-_PIECE_ENTRIES = 400_000
 _MAX_PIECES = 16
 
 
@@ -41,27 +39,39 @@ Work = Callable[[Iterable[Tile]], Summary]
 class Tiles(ABC):
     """A matrix that is read a tile at a time."""
 
+    are_transposed = False
+    """Whether the tiles are those of the transpose, since the matrix is stored by columns."""
+
     @abstractmethod
     def fold(self, work: Work[Summary], merge: Merge[Summary]) -> Summary:
         """Run `work` on consecutive pieces, each a series of tiles, and merge them in order."""
 
 
 class _InMemory(Tiles):
-    def __init__(self, edges: list[int], entries: int) -> None:
+    def __init__(self, edges: list[int]) -> None:
         # The cut depends on the matrix alone, so the sums do not depend on the number of threads.
         self._rows = [slice(*pair) for pair in pairwise(edges)]
-        count = min(max(entries // _PIECE_ENTRIES, 1), _MAX_PIECES, len(self._rows))
-        self._pieces = np.array_split(np.arange(len(self._rows)), 1 << count.bit_length() - 1)
+        pieces = np.array_split(np.arange(len(self._rows)), min(len(self._rows), _MAX_PIECES))
+        self._pieces = [(i, numbers.tolist()) for i, numbers in enumerate(pieces)]
 
     @abstractmethod
     def _tiles(self, numbers: list[int]) -> Iterator[Tile]: ...
 
     def fold(self, work: Work[Summary], merge: Merge[Summary]) -> Summary:
-        pieces = [self._tiles(numbers.tolist()) for numbers in self._pieces]
-        if len(pieces) == 1:
-            return work(pieces[0])
-        with closing(parallel_map(work, pieces)) as summaries:  # type: ignore[type-var]
-            return reduce(merge, summaries)
+        self._pieces.reverse()  # What the last pass read last is still in the cache.
+        waiting, summaries = iter(self._pieces), {}
+
+        def take_pieces(_: object = None) -> None:
+            for place, numbers in waiting:
+                summaries[place] = work(self._tiles(numbers))
+
+        def helpers() -> Iterator[int]:
+            # Waking a thread for each piece would add a fifth to a pass, so each is woken once.
+            yield from range(min(worker_count(), len(self._pieces)) - 1)
+            take_pieces()
+
+        list(parallel_map(take_pieces, helpers()))
+        return reduce(merge, (summaries[place] for place in sorted(summaries)))
 
 
 class ArrayTiles(_InMemory):
@@ -72,19 +82,21 @@ class ArrayTiles(_InMemory):
         count, width = source.shape
         least = _MIN_STRIDED_ROWS if source.by_column else _MIN_ROWS
         self._height = max(_TILE_ENTRIES // width // _MIN_ROWS * _MIN_ROWS, least)
-        super().__init__([*range(0, count, self._height), count], source.size)
+        super().__init__([*range(0, count, self._height), count])
 
     def _tiles(self, numbers: list[int]) -> Iterator[Tile]:
         source, width = self._source, self._source.shape[1]
         as_stored = self._shift is None and _is_row_major(source.array)
         buffer = np.empty(0 if as_stored else self._height * width)
         for rows in map(self._rows.__getitem__, numbers):
-            values = source.array[rows]
+            values = stored = source.array[rows]
             if not as_stored:
                 order: Any = "F" if source.by_column else "C"
                 values = buffer[: values.size].reshape(values.shape, order=order)
                 shift = rows_of(self._shift, rows.start, rows.stop)
-                source.rows(rows.start, rows.stop).read(values, shift)
+                # Short runs of bytes convert twice as fast once they are side by side.
+                is_scattered = source.by_column and stored.itemsize == 1
+                subtract(stored.copy("F") if is_scattered else stored, shift, values)
             yield Tile(rows, values, values.T)
 
 
@@ -93,10 +105,10 @@ class SparseTiles(_InMemory):
 
     def __init__(self, matrix: Any) -> None:
         count, width = matrix.shape
-        parts = matrix.nnz // max(_TILE_ENTRIES, _MIN_ROWS * width)
-        parts = max(parts - parts % _MAX_PIECES, min(1 << max(parts, 1).bit_length() - 1, 8))
+        # A power of two, so that the threads get equal shares.
+        parts = 1 << (matrix.nnz // max(_TILE_ENTRIES, _MIN_ROWS * width)).bit_length()
         cuts = np.searchsorted(matrix.indptr, np.arange(1, parts) * (matrix.nnz / parts))
-        super().__init__(sorted({0, *cuts.tolist(), count}), matrix.nnz)
+        super().__init__(sorted({0, *cuts.tolist(), count}))
         self._views = [_view_of_rows(matrix, rows) for rows in self._rows]
 
     def _tiles(self, numbers: list[int]) -> Iterator[Tile]:
@@ -126,15 +138,19 @@ class StandardisedTiles(Tiles):
         return self._source.fold(lambda piece, start: work(tiles(piece, start)), merge)
 
 
-def stored_tiles(source: Source) -> tuple[Tiles, bool] | None:
-    """The tiles of data in memory, and whether they are those of its transpose."""
+def tiles_of(source: Source) -> Tiles:
+    """The values as they are stored. A sparse matrix must be CSR or CSC."""
+    tiles: Tiles
     if isinstance(source, SparseSource):
         by_column = source.matrix.format == "csc"
-        return SparseTiles(source.matrix.T if by_column else source.matrix.tocsr()), by_column
-    if isinstance(source, ArraySource):
+        tiles = SparseTiles(source.matrix.T if by_column else source.matrix)
+    elif isinstance(source, ArraySource):
         by_column = _is_row_major(source.array.T)
-        return ArrayTiles(source.transposed() if by_column else source), by_column
-    return None
+        tiles = ArrayTiles(source.transposed() if by_column else source)
+    else:
+        return StandardisedTiles(source, Standardizer())
+    tiles.are_transposed = by_column
+    return tiles
 
 
 def _is_row_major(array: Array) -> bool:
