@@ -58,6 +58,13 @@ def test_the_route_follows_from_shape_and_type(shape, dtype, vectors, route):
     assert choose_route(source, vectors, exact_signs=False) is not Route.REPLAY
 
 
+def test_what_would_be_replayed_in_the_end_is_replayed_at_once():
+    wide = ArraySource(np.broadcast_to(0.0, (12, 20_000)))
+    assert choose_route(wide, 12, True, centred=True) is Route.REPLAY
+    assert choose_route(wide, 12, False, centred=True) is Route.CHOLESKY_QR
+    assert choose_route(wide.transposed(), 12, True, centred=True) is Route.CHOLESKY_QR
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_large_tall_data(r, kind, order):

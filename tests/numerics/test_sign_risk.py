@@ -9,7 +9,7 @@ from samples import sample_matrix
 
 from rsvd_compat import RDifferenceWarning, RSignWarning, prcomp, svd
 from rsvd_compat._numerics.sources.base import ArraySource
-from rsvd_compat._numerics.svd import decompose as decompose_module
+from rsvd_compat._numerics.svd import routes
 from rsvd_compat._numerics.svd.decompose import decompose
 from rsvd_compat._numerics.svd.gesdd import Bidiagonalised
 from rsvd_compat._numerics.svd.routes import Route
@@ -75,8 +75,8 @@ def test_only_returned_components_are_named():
 def test_no_room_for_a_copy(r, monkeypatch):
     x = dummies(12_000, 10)
     assert not flipped(prcomp(scipy.sparse.csr_array(x), False).rotation, r(IN_R, x=x))
-    monkeypatch.setattr(decompose_module, "GATHER_LIMIT", 0)
-    monkeypatch.setattr(decompose_module, "fits_in_memory", lambda size: False)
+    monkeypatch.setattr(routes, "GATHER_LIMIT", 0)
+    monkeypatch.setattr(routes, "fits_in_memory", lambda size: False)
     with pytest.warns(RSignWarning, match="room for a copy"):
         prcomp(x)
 

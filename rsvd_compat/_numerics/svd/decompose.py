@@ -5,18 +5,22 @@ import numpy as np
 from ..arrays import Array, Reals
 from ..checks import check_finite, check_scale
 from ..sources.base import Source
-from ..sources.local import SparseSource
-from ..sources.memory import GATHER_LIMIT, TooLargeError, check_fits_in_memory, fits_in_memory
+from ..sources.memory import GATHER_LIMIT, TooLargeError, check_fits_in_memory
 from ..stats.columns import Statistic, usable_statistics
 from .cholesky_qr import NeedsWholeMatrixError
 from .decomposition import Decomposition
 from .in_blocks import decompose_in_blocks
 from .in_memory import decompose_in_memory
 from .lanczos.route import decompose_by_lanczos
-from .routes import Route, can_replay, choose_route, route_in_memory, suits_lanczos
-
-_SQUARES = 8
-"""The p x p matrices alive at once while a triangle is decomposed."""
+from .routes import (
+    WORKING_SQUARES,
+    Route,
+    can_replay,
+    choose_route,
+    has_room_for_copy,
+    route_in_memory,
+    suits_lanczos,
+)
 
 
 def decompose(
@@ -36,12 +40,12 @@ def decompose(
     If `route` is given, it is taken where it can be, and signs at risk are not replayed.
     """
     if source.is_lazy and (nu > source.shape[1] or 8 * source.shape[1] ** 2 > GATHER_LIMIT):
-        source.count_rows()  # Too much is at stake to assume that it is tall.
+        source.count_rows()  # Count first: wrongly taking it for tall would allocate p x p.
     nu = min(nu, source.shape[0])
     vectors = max(nu, nv)
     if not isinstance(scale, bool):
         check_scale(scale)
-    first = route or choose_route(source, vectors, exact_signs, truncated)
+    first = route or choose_route(source, vectors, exact_signs, truncated, center is True)
     try:
         _check_room(source, nu, nv, scores, first)
         result = _by_route(source, center, scale, vectors, truncated, exact_signs, first)
@@ -52,7 +56,7 @@ def decompose(
         raise TooLargeError(error.size, f"{error.reason}; {way_out}") from None
     if exact_signs and vectors and result.route is not Route.REPLAY:
         risk = result.factors.at_risk(min(vectors, len(result.factors.d)))
-        if risk.any() and route is None and can_replay(source) and _has_room_for_copy(source):
+        if risk.any() and route is None and can_replay(source) and has_room_for_copy(source):
             result = decompose_in_memory(source, center, scale, True, Route.REPLAY)
         elif risk.any():
             result.at_risk = risk & _is_determined(result.factors.d)[: len(risk)]
@@ -91,19 +95,12 @@ def _check_room(source: Source, nu: int, nv: int, scores: bool, route: Route) ->
     """Refuse at once what cannot fit."""
     count, width = source.shape
     size = min(count, width)
-    if 8 * _SQUARES * max(count, width) ** 2 < GATHER_LIMIT:
+    if 8 * WORKING_SQUARES * max(count, width) ** 2 < GATHER_LIMIT:
         return
     if route is not Route.LANCZOS:
-        purpose = f"each of {_SQUARES} working matrices"
-        check_fits_in_memory((size, size), source.dtype, purpose, _SQUARES)
+        purpose = f"each of {WORKING_SQUARES} working matrices"
+        check_fits_in_memory((size, size), source.dtype, purpose, WORKING_SQUARES)
     if not source.is_lazy or route is Route.LANCZOS or max(nu, nv) > size:
         check_fits_in_memory((count, nu), source.dtype, "the left vectors")
         check_fits_in_memory((count, nv * scores), source.dtype, "the scores")
         check_fits_in_memory((width, nv), source.dtype, "the right vectors")
-
-
-def _has_room_for_copy(source: Source) -> bool:
-    """Data in a file or on a cluster is there for a reason, so only a little is brought in."""
-    size = source.size * source.dtype.itemsize
-    is_held = source.in_memory or isinstance(source, SparseSource)
-    return size <= GATHER_LIMIT or (is_held and fits_in_memory(3 * size))  # Data, copy and result.

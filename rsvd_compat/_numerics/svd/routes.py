@@ -10,15 +10,18 @@ from enum import Enum
 from ..reference.householder import UNBLOCKED_COLUMNS
 from ..sources.base import ArraySource, Source
 from ..sources.local import SparseSource
-from ..sources.memory import GATHER_LIMIT
+from ..sources.memory import GATHER_LIMIT, fits_in_memory
 from .bdsdc import LEAF_SIZE
 from .gesdd import takes_qr_first
 
 # Where the routes on either side were timed to be level.
-_BLOCKWISE_ELEMENTS = 100_000
-_BLOCKWISE_RATIO = 4
+_OBLONG_ELEMENTS = 100_000
+_OBLONG_RATIO = 4
 # Beyond this order the working matrices of the other routes take more than 4 GB.
 _MAX_SQUARE = 8192
+
+WORKING_SQUARES = 8
+"""The p x p matrices alive at once while a triangle is decomposed."""
 
 
 class Route(Enum):
@@ -35,24 +38,29 @@ class Route(Enum):
         return self in (Route.CHOLESKY_QR, Route.BLOCKWISE_QR)
 
 
-def choose_route(source: Source, vectors: int, exact_signs: bool, truncated: bool = False) -> Route:
+def choose_route(
+    source: Source, vectors: int, exact_signs: bool, truncated: bool = False, centred: bool = False
+) -> Route:
     """The route to start on, for up to `vectors` vectors on a side. No value is read."""
     short, long = sorted(source.shape)
     if source.is_lazy or not (source.in_memory or _is_small(source)):
         is_oblong = long > short > 0 and takes_qr_first(long, short, source.dtype)
     else:
-        is_oblong = long >= _BLOCKWISE_RATIO * short and long * short >= _BLOCKWISE_ELEMENTS
+        is_oblong = long >= _OBLONG_RATIO * short and long * short >= _OBLONG_ELEMENTS
     if truncated and suits_lanczos(source, vectors):
         whole = _cross_product_time(source) if is_oblong else _gesdd_time(source)
-        if short > _MAX_SQUARE or _lanczos_time(source, vectors) < whole:
+        has_room = short <= _MAX_SQUARE and fits_in_memory(8 * WORKING_SQUARES * short**2)
+        if not has_room or _lanczos_time(source, vectors) < whole:
             return Route.LANCZOS
-    if is_oblong and vectors <= short:
-        return Route.CHOLESKY_QR
-    return route_in_memory(source, vectors, exact_signs)
+    on_copy = route_in_memory(source, vectors, exact_signs)
+    # Centred wide data is singular, which within one leaf always leaves a sign to be replayed.
+    is_singular = centred and not source.is_lazy and source.shape[0] < source.shape[1]
+    must_replay = is_singular and on_copy is Route.REPLAY and has_room_for_copy(source)
+    return Route.CHOLESKY_QR if is_oblong and vectors <= short and not must_replay else on_copy
 
 
 def route_in_memory(source: Source, vectors: int, exact_signs: bool) -> Route:
-    """The route for a copy. Within one leaf, a replay costs no more than the checks for one."""
+    """The route for a copy. Up to 25 columns, replaying costs no more than checking whether to."""
     is_cheap = can_replay(source) and min(source.shape) <= LEAF_SIZE
     return Route.REPLAY if exact_signs and vectors and is_cheap else Route.GESDD
 
@@ -60,6 +68,13 @@ def route_in_memory(source: Source, vectors: int, exact_signs: bool) -> Route:
 def can_replay(source: Source) -> bool:
     """Whether the reference's arithmetic on data of this shape and type is the one we repeat."""
     return min(source.shape) <= UNBLOCKED_COLUMNS and source.dtype.kind == "f"
+
+
+def has_room_for_copy(source: Source) -> bool:
+    """Data in a file or on a cluster is there for a reason, so only a little is brought in."""
+    size = source.size * source.dtype.itemsize
+    is_held = source.in_memory or isinstance(source, SparseSource)
+    return _is_small(source) or (is_held and fits_in_memory(3 * size))  # Data, copy and result.
 
 
 def suits_lanczos(source: Source, count: int) -> bool:
@@ -73,7 +88,7 @@ def suits_lanczos(source: Source, count: int) -> bool:
 
 
 def _likely_steps(count: int) -> int:
-    """Between what well separated values take, about 20 + 2 k, and flat noise, 200 + 5 k."""
+    """Well separated values take about 20 + 2 k, counts 40 + 4 k, and flat noise 200 + 5 k."""
     return 30 + 4 * count
 
 
@@ -95,7 +110,7 @@ def _cross_product_time(source: Source) -> float:
 
 
 def _gesdd_time(source: Source) -> float:
-    if not (source.in_memory or isinstance(source, SparseSource) or _is_small(source)):
+    if not has_room_for_copy(source):
         return math.inf
     short = min(source.shape)
     return 0.05 * source.size * short + 0.25 * short**3 + 500 * short**2

@@ -116,9 +116,8 @@ class Assessed(Bidiagonalised):
             return self._at_risk(count)
 
     def _at_risk(self, count: int) -> Array:
-        size, small = len(self.d), self.inner
         # An estimated last pivot leaves the last component null, and its sign of no account.
-        known = min(count, size - (self._origin.last_pivot_limits is not None))
+        known = min(count, len(self.d) - (self._origin.last_pivot_limits is not None))
         risk = np.zeros(count, bool)
         if not (known and self.converged):
             return risk
@@ -127,9 +126,7 @@ class Assessed(Bidiagonalised):
         )
         if self._origin.last_pivot_limits and not risk[:known].all():
             risk[:known] |= self._by_last_pivot(known, self._origin.last_pivot_limits)
-        nudges = int(np.clip(self._origin.rows // 4000, *_NUDGES))
-        for leaf, components in _decided_in_leaves(small, np.flatnonzero(~risk[:known])):
-            risk[components] = _by_qr_iteration(small, leaf, components, nudges)
+        risk[:known] = with_risk_in_leaves(self.inner, risk[:known], self._origin.rows)
         return risk
 
     def _barely_deflated(self) -> Reals:
@@ -278,6 +275,14 @@ def _steps(factors: Bidiagonalised, origin: Origin) -> Reals:
         # The first column of an upper triangle is all pivot in the reference too.
         steps[0, 0] = 1.0
     return steps
+
+
+def with_risk_in_leaves(small: Bidiagonal, risk: Array, rows: int) -> Array:
+    """The first components' `risk`, and that from QR iteration. The data has this many rows."""
+    risk, nudges = risk.copy(), int(np.clip(rows // 4000, *_NUDGES))
+    for leaf, components in _decided_in_leaves(small, np.flatnonzero(~risk)):
+        risk[components] = _by_qr_iteration(small, leaf, components, nudges)
+    return risk
 
 
 def _decided_in_leaves(small: Bidiagonal, components: Array) -> list[tuple[Leaf, Array]]:

@@ -45,10 +45,10 @@ class Lanczos(Factors):
             if rank_of_rest is not None and found.d[0] and len(steps) > 1:
                 signs = LapackSigns(products, steps, count, shape)
                 found.align(signs.short_vectors)
-                self._at_risk = signs.at_risk(
-                    size if triangle_of else least_rank(products, steps, rank_of_rest, is_centred),
-                    null_weight=(is_centred and shape[0] < shape[1]) / size,
-                )
+                rank = products.first_block_size()  # R's bidiagonal splits where that is used up.
+                if not triangle_of:
+                    rank = min(rank, least_rank(products, steps, rank_of_rest, is_centred))
+                self._at_risk = signs.at_risk(rank, (is_centred and shape[0] < shape[1]) / size)
         self.d = found.d * products.unit
         self._left, self._right = found.long.T, found.short.T
         if products.is_transposed:

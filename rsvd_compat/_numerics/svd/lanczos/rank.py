@@ -32,8 +32,7 @@ def least_rank(products: Products, steps: Steps, rank_of_rest: float, is_centred
         columns -= is_centred and length - size < _SPARE_COLUMNS
     else:
         columns -= _dummy_sets(short, long, products.scale)
-    # R's bidiagonal also splits where the first block is used up.
-    rank = min(rows, columns, products.first_block_size())
+    rank = min(rows, columns)
     # Values that fall as 1 / j, which never reach rounding error, leave 3 times the steps.
     if rank_of_rest < len(steps):
         return min(rank, len(steps) + int(_STEPS_TO_ROUNDING * rank_of_rest))

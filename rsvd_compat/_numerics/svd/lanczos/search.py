@@ -63,7 +63,7 @@ def find_largest(
         if not _exceeds(probe, bound, advance):
             # The first entries estimate the sums of the values' squares and fourth powers.
             alpha, beta = probe.entries[:2]
-            rank = width * alpha**2 / (alpha**2 + beta**2) if alpha else 0.0
+            rank = (width - len(steps)) * alpha**2 / (alpha**2 + beta**2) if alpha else 0.0
             return found, rank if steps is first else None
         start, locked = rng.standard_normal(width), found.short[found.d > 0]
         steps, least_steps = Steps(products.pair, length, start, locked, steps.largest), 1

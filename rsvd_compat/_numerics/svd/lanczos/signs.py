@@ -11,7 +11,7 @@ import numpy as np
 from ...arrays import EPS, REAL, Array, Reals
 from ..bdsdc import LEAF_SIZE, Bidiagonal
 from ..gesdd import takes_qr_first
-from ..sign_risk import _by_qr_iteration, _decided_in_leaves
+from ..sign_risk import with_risk_in_leaves
 from .products import Products
 from .reflections import Reflections, in_qr_basis, reflect_by_turns
 from .rounding import sensitivity
@@ -36,6 +36,7 @@ class LapackSigns:
         self, products: Products, steps: Steps, count: int, shape: tuple[int, int]
     ) -> None:
         length, self._size = max(shape), min(shape)
+        self._length = length
         self._takes_qr = takes_qr_first(length, self._size, REAL)
         self._is_wide, self._is_triangle = shape[0] < shape[1], products.shape[0] < length
         self._has_ended = steps.has_ended
@@ -89,9 +90,7 @@ class LapackSigns:
         at_level |= np.append(moves, False) | np.append(False, moves)
         is_converging = np.abs(self._weights[:, is_unsettled.argmax() :]).max(axis=1) > _FILLER
         risk: Array = at_level[self._levels] | (is_unsettled[ends[self._levels]] & is_converging)
-        for leaf, components in _decided_in_leaves(self._small, np.flatnonzero(~risk)):
-            risk[components] = _by_qr_iteration(self._small, leaf, components, 48)
-        return risk
+        return with_risk_in_leaves(self._small, risk, self._length)
 
     def _block_ends(self, order: int) -> list[int]:
         """Where each leftmost block ends, the first one first. Empty rows are split off."""
