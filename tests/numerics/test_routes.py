@@ -111,6 +111,17 @@ def test_accuracy_holds_up_to_and_past_each_check(r, noise, levels):
     assert_keeps_promise({"d": s.d, "v": s.v}, r("svd(x, nu = 0)", x=x))
 
 
+@pytest.mark.parametrize("growth", [50, 300, 900])
+def test_small_values_of_repeated_rows_keep_the_promise(r, growth):
+    """Here roundings add up, and at the largest growth a cross-product would break the promise."""
+    for size in np.linspace(1, 2, 12):
+        rows = size * np.array([[a, a + b * 2 / growth] for a in (-1, 1) for b in (-1, 1)])
+        x = np.tile(rows, (2**14, 1))
+        ours = svd(x, 0, 0, exact_signs=False)
+        assert_keeps_promise({"d": ours.d}, r("list(d = 2^7 * svd(x)$d)", x=rows))
+    assert route_of(x) is (Route.CHOLESKY_QR if growth < 100 else Route.BLOCKWISE_QR)
+
+
 def test_sorted_data_with_outlying_first_rows(r):
     x = sample_matrix("plain", 50_000, 3) + np.linspace(0, 1e3, 50_000)[:, None] * [1, 0, 0]
     x[:40, 1] += 1e7

@@ -28,7 +28,8 @@ MAX_GROWTH = 100.0
 """The largest condition number, with the columns scaled, for which the cross-product is used.
 
 A variance is then wrong by `GRAM_ROUNDOFFS * EPS * growth**2` = 1.9e-10 at most, and a singular
-value by half that; the promise is 1e-10.
+value by half that; the promise is 1e-10. Its other part, 1e-12 of the largest value, would allow a
+growth of 168. That leaves room for `_inverse_norm` to be low by a factor of 0.6.
 """
 
 _QR_ROWS = 4096
@@ -173,7 +174,11 @@ def _triangle(rows: Array, standardizer: Standardizer, error_scales: Reals | Non
 
 
 def _inverse_norm(triangle: Array) -> float:
-    """An estimate of the 2-norm of the inverse, by four steps of power iteration."""
+    """An estimate of the 2-norm of the inverse, by four steps of power iteration.
+
+    If the start has a share c of the leading vector, the estimate is at least c**(1/8) of the norm.
+    That is 0.65 for the usual share among 1,000 columns.
+    """
     vector = np.sin(np.arange(1.0, len(triangle) + 1) ** 2)[:, None]  # Fixed, and like no data.
     for _ in range(4):
         vector = vector / column_norms(vector)
