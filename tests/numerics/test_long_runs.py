@@ -27,6 +27,11 @@ def blas_threads():
     ]
 
 
+needs_visible_blas = pytest.mark.skipif(
+    not blas_threads(), reason="threadpoolctl cannot set this BLAS's threads, as with Accelerate"
+)
+
+
 def test_calls_at_once_agree_with_calls_in_turn():
     inputs = [
         TALL,
@@ -45,6 +50,7 @@ def test_calls_at_once_agree_with_calls_in_turn():
     assert blas_threads() == before
 
 
+@needs_visible_blas
 def test_blas_is_held_and_restored_whichever_thread_leaves_last():
     before = blas_threads()
     hold = threads.single_threaded_blas()
@@ -59,6 +65,7 @@ def test_blas_is_held_and_restored_whichever_thread_leaves_last():
             assert set(blas_threads()) == {1}
 
 
+@needs_visible_blas
 def test_the_number_of_threads_does_not_change_a_bit():
     with threadpool_limits(1):
         assert threads.worker_count() == 1

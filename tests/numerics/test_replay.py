@@ -113,7 +113,10 @@ def test_a_wide_table_of_ratings(r, seed):
 
 
 @pytest.mark.parametrize("seed", [402, 1060, 1061])
-def test_a_borderline_step_of_qr_iteration_on_continuous_data(r, seed):
+@pytest.mark.parametrize("old_lapack", [False, True], ids=["as it is", "before LAPACK 3.10"])
+def test_a_borderline_step_of_qr_iteration_on_continuous_data(r, monkeypatch, seed, old_lapack):
+    if old_lapack:
+        monkeypatch.setattr(bdsdc, "rotates_like_reference", lambda: False)
     x = sample_matrix("plain", 9000, 14, seed) + np.arange(14)
     assert decompose(ArraySource(x), nv=14).route is Route.REPLAY
     assert_keeps_promise(svd(x, 0), r("svd(x, 0)", x=x))

@@ -164,6 +164,12 @@ def solve_nudged(leaf: Leaf, factors: Reals, probe: Reals) -> Reals:
     rows, extra = len(leaf.d), len(leaf.e) + 1 - len(leaf.d)
     copies = np.empty((len(factors), 3, rows))
     copies[:, :2], copies[:, 2] = factors * [leaf.d, [*leaf.e, 0.0][:rows]], probe
+    if not rotates_like_reference():  # Its signs would hang on other steps than the reference's.
+        for d, e, row in copies:
+            u, nudged = _identity(rows), Leaf(0, d.tolist(), e[: len(leaf.e)].tolist())
+            solve_leaf(nudged, u, _identity(rows + extra), in_python=True)
+            row[:] = probe @ u
+        return copies[:, 2]
     d, e, u, unused = copies[0, 0], copies[0, 1], copies[0, 2:], np.empty((1, 1))
     work = np.empty(4 * (rows + 1)), integers(1)
     call_for_each(copies, "dlasdq", "U", extra, rows, 0, 1, 0, d, e, unused, u, unused, *work)
