@@ -92,6 +92,10 @@ class StoredSource(LocalSource):
             at = part.start - self._span.start
             self._loaded(part).read(out[at : at + len(part)], rows_of(shift, at, at + len(part)))
 
+    def slabs(self) -> Iterator[LocalSource]:
+        """The rows in consecutive parts, each in memory as the store gives it."""
+        return map(self._loaded, _cut(self._span, self._slab_rows))
+
     def _run(self, work: Summariser[Summary], start: int) -> Generator[Summary, None, None]:
         span = self._span[start:]
         is_long = min(len(span), self._slab_rows) >= self._piece_rows()

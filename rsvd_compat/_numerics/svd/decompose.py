@@ -46,6 +46,8 @@ def decompose(
     if not isinstance(scale, bool):
         check_scale(scale)
     first = route or choose_route(source, vectors, exact_signs, truncated, center is True)
+    if first is Route.LANCZOS:
+        source.count_rows()
     try:
         _check_room(source, nu, nv, scores, first)
         result = _by_route(source, center, scale, vectors, truncated, exact_signs, first)

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...arrays import Array, Reals
 from ...scaling import SAFE_VALUES, within
-from ...sources.base import ArraySource, Source
+from ...sources.base import Source
 from ...sources.local import SparseSource
 from ...sources.standardizer import Standardizer
 from .columns import MAX_CANCELLATION, Columns
-from .tiles import ArrayTiles, StandardisedTiles, Tile, Tiles, tiles_of
+from .tiles import StandardisedTiles, Tile, Tiles, tiles_of
 
 _Pair = tuple[list[Reals], Reals]
 
@@ -60,20 +60,17 @@ def operator_of(source: Source, columns: Columns | None) -> Operator:
     if columns is None:
         return Operator(tiles_of(stored))
     (count, width), (center, scale, norms) = source.shape, columns
-    is_safe = scale is None or within(SAFE_VALUES, np.abs(scale)).all()
-    if not (is_safe and isinstance(source, ArraySource | SparseSource)):
+    if scale is not None and not within(SAFE_VALUES, np.abs(scale)).all():
         return Operator(StandardisedTiles(stored, standardizer))
-
     weights = np.ones(width) if scale is None else 1 / scale
-    tiles: Tiles | None = None
     if center is not None:
         weights[norms == 0] = 0.0  # A constant column must give exact zeros, as it does in R.
         is_far = np.abs(center * weights) * np.sqrt(count) > MAX_CANCELLATION * norms.max()
-        if is_far.any() and isinstance(stored, ArraySource):
-            tiles, center = ArrayTiles(stored, standardizer.center), None
-        elif is_far.any() and isinstance(source, SparseSource):
+        if is_far.any():
+            if not isinstance(source, SparseSource):
+                return Operator(StandardisedTiles(stored, standardizer))
             stored, center = tall(_less(source, center * is_far), None)[0], center * ~is_far
-    tiles, ones = tiles or tiles_of(stored), np.ones(count)
+    tiles, ones = tiles_of(stored), np.ones(count)
     if count < width:
         return Operator(tiles, None if center is None else (center, ones), row_weights=weights)
     return Operator(tiles, None if center is None else (ones, center), column_weights=weights)

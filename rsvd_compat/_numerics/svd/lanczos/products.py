@@ -53,19 +53,12 @@ class Products:
 
     def first_columns(self, count: int) -> tuple[Reals, Reals]:
         """Of that many columns of `a`: the top square, and the cross-product of the other rows."""
-        source = self._source
-        if isinstance(source, SparseSource):
-            source = SparseSource(source.matrix[:, :count])
-        elif isinstance(source, ArraySource):
-            source = ArraySource(source.array[:, :count])
-        width, unit = source.shape[1], self.unit
-        center, scale = (f if f is None else f[:, :width] for f in self._standardizer[:2])
-        narrow = Standardizer(center, scale)
+        (source, narrow), unit = self._narrowed(count), self.unit
 
         def cross_product(piece: LocalSource, start: int) -> Reals:
             total = np.zeros((count, count))
             for _, block in narrow.blocks(piece, start):
-                block = block if width == count and unit == 1 else block[:, :count] / unit
+                block = block[:, :count] / unit
                 total += block.T.dot(block)
             return total
 
@@ -74,13 +67,9 @@ class Products:
 
     def starts_with_minus_zero(self) -> bool:
         """Whether the first value is -0.0, which is negative to LAPACK and is lost in a product."""
-        source = self._source
-        if isinstance(source, SparseSource):
-            return False
-        if isinstance(source, ArraySource):
-            source = source.rows(0, 2)
+        source, narrow = self._narrowed(1)
         row, _ = source.fold_after(1, lambda piece, start: 0, max)
-        return bool(np.signbit(self._standardizer.of_head(row)[0, 0]))
+        return bool(np.signbit(first := narrow.of_head(row)[0, 0]) and first == 0)
 
     def first_block_size(self) -> int:
         """The shorter side of the block that the first column with values is in, before centring.
@@ -101,6 +90,18 @@ class Products:
                 break
             is_reached |= short != 0
         return int(min(np.count_nonzero(long), is_reached.sum()))
+
+    def _narrowed(self, count: int) -> tuple[Source, Standardizer]:
+        """The first `count` columns if they can be read alone, and otherwise all."""
+        source = self._source
+        if isinstance(source, SparseSource):
+            source = SparseSource(source.matrix[:, :count])
+        elif isinstance(source, ArraySource):
+            source = ArraySource(source.array[:, :count])
+        center, scale = (
+            f if f is None else f[:, : source.shape[1]] for f in self._standardizer[:2]
+        )
+        return source, Standardizer(center, scale)
 
     def _largest_value(self) -> float:
         tiles = StandardisedTiles(self._source, self._standardizer)

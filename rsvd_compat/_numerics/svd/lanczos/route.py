@@ -20,7 +20,6 @@ _CLEAR_PIVOT = 1e-9
 def decompose_by_lanczos(
     source: Source, center: Statistic, scale: Statistic, count: int
 ) -> Decomposition:
-    source.count_rows()
     if isinstance(source, SparseSource) and source.matrix.format == "coo":
         source = SparseSource(source.matrix.tocsr())
     if center is False and scale is False:

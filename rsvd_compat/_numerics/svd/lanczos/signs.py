@@ -42,6 +42,9 @@ class LapackSigns:
         self._has_ended = steps.has_ended
         self._zeros = int(np.flatnonzero(steps.entries)[0])
         self._is_lower = self._is_wide and not self._takes_qr
+        # A QR deals with the first value itself, unless the whole column is zero.
+        is_zero_pivot = steps.left[0][0] == 0 and not self._takes_qr
+        self._hides_pivot = (self._zeros or is_zero_pivot) and products.starts_with_minus_zero()
         b = steps.bidiagonal() / steps.largest
         self._rounding = sensitivity(b, self._zeros, length)
         self._ends = ends = self._block_ends(self._size)
@@ -75,7 +78,7 @@ class LapackSigns:
         # Repeated values, blocks and a low rank split R's bidiagonal, at a row that we cannot tell.
         # But a first column that is all but null is only one null vector.
         has_low_rank = 1.1 * null_weight + EPS < rounding.null_weight < 1 - 1 / self._size
-        if self._has_ended or rounding.has_hidden_value or has_low_rank:
+        if self._has_ended or self._hides_pivot or rounding.has_hidden_value or has_low_rank:
             return np.ones(len(self._levels), bool)
 
         either = self._rows.is_doubtful | self._columns.is_doubtful
@@ -113,8 +116,6 @@ class LapackSigns:
         long = np.array([u[:count] for u in steps.left[:count]]).T
         self._columns = Reflections(short[:, :count], errors, size, units)
         if not self._takes_qr:
-            if long[0, 0] == 0 and products.starts_with_minus_zero():
-                long[0, 0] = -EPS
             is_unit = np.count_nonzero(steps.left[units - 1]) == 1
             self._rows = Reflections(long, errors, length, units - 1 + is_unit)
             reflect_by_turns(self._rows, self._columns)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import REAL, Array
-from ...elementwise import subtract
-from ...sources.base import ArraySource, LocalSource, Merge, Source, Summary, rows_of
+from ...sources.base import ArraySource, LocalSource, Merge, Source, Summary
 from ...sources.local import SparseSource
 from ...sources.standardizer import Standardizer
+from ...sources.stored import StoredSource
 from ...sources.threads import parallel_map, worker_count
 
 # About 3 MB. A third of this is a fifth slower, as threads wait for the GIL between products.
@@ -75,10 +75,10 @@ class _InMemory(Tiles):
 
 
 class ArrayTiles(_InMemory):
-    """An array less `shift`. Tiles are views where BLAS can read them, and otherwise copies."""
+    """An array. Tiles are views where BLAS can read them, and otherwise copies."""
 
-    def __init__(self, source: ArraySource, shift: Array | None = None) -> None:
-        self._source, self._shift = source, shift
+    def __init__(self, source: ArraySource) -> None:
+        self._source = source
         count, width = source.shape
         least = _MIN_STRIDED_ROWS if source.by_column else _MIN_ROWS
         self._height = max(_TILE_ENTRIES // width // _MIN_ROWS * _MIN_ROWS, least)
@@ -86,17 +86,16 @@ class ArrayTiles(_InMemory):
 
     def _tiles(self, numbers: list[int]) -> Iterator[Tile]:
         source, width = self._source, self._source.shape[1]
-        as_stored = self._shift is None and _is_row_major(source.array)
+        as_stored = _is_row_major(source.array)
         buffer = np.empty(0 if as_stored else self._height * width)
         for rows in map(self._rows.__getitem__, numbers):
             values = stored = source.array[rows]
             if not as_stored:
                 order: Any = "F" if source.by_column else "C"
                 values = buffer[: values.size].reshape(values.shape, order=order)
-                shift = rows_of(self._shift, rows.start, rows.stop)
                 # Short runs of bytes convert twice as fast once they are side by side.
                 is_scattered = source.by_column and stored.itemsize == 1
-                subtract(stored.copy("F") if is_scattered else stored, shift, values)
+                np.copyto(values, stored.copy("F") if is_scattered else stored, "unsafe")
             yield Tile(rows, values, values.T)
 
 
@@ -121,7 +120,7 @@ class SparseTiles(_InMemory):
 
 
 class StandardisedTiles(Tiles):
-    """Any source, standardised and divided by `unit` block by block. Slow, and always safe."""
+    """Any source, standardised and divided by `unit` in dense blocks. Slow, and always safe."""
 
     def __init__(self, source: Source, standardizer: Standardizer, unit: float = 1.0) -> None:
         self._source, self._standardizer, self._unit = source, standardizer, unit
@@ -138,6 +137,27 @@ class StandardisedTiles(Tiles):
         return self._source.fold(lambda piece, start: work(tiles(piece, start)), merge)
 
 
+class StreamedTiles(Tiles):
+    """A frame, a file or a Dask array, whose sparse parts are left sparse."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def fold(self, work: Work[Summary], merge: Merge[Summary]) -> Summary:
+        return self._source.fold(lambda piece, start: work(_streamed(piece, start)), merge)
+
+
+def _streamed(piece: LocalSource, start: int) -> Iterator[Tile]:
+    for part in piece.slabs() if isinstance(piece, StoredSource) else [piece]:
+        if isinstance(part, SparseSource):
+            matrix = part.matrix.tocsr().astype(REAL, copy=False)
+            yield Tile(slice(start, start + part.shape[0]), matrix, matrix.T)
+        else:
+            for rows, block in part.blocks():
+                yield Tile(slice(start + rows.start, start + rows.stop), block, block.T)
+        start += part.shape[0]
+
+
 def tiles_of(source: Source) -> Tiles:
     """The values as they are stored. A sparse matrix must be CSR or CSC."""
     tiles: Tiles
@@ -148,7 +168,7 @@ def tiles_of(source: Source) -> Tiles:
         by_column = _is_row_major(source.array.T)
         tiles = ArrayTiles(source.transposed() if by_column else source)
     else:
-        return StandardisedTiles(source, Standardizer())
+        return StreamedTiles(source)
     tiles.are_transposed = by_column
     return tiles
 
