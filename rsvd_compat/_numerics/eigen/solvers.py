@@ -33,7 +33,7 @@ def hermitian_eigen(a: Array, *, reference_rounding: bool = True) -> tuple[Reals
     """
     is_real, is_small = a.dtype.kind != "c", len(a) <= UNBLOCKED_ORDER
     replay = is_real and reference_rounding and 2 < len(a) <= MAX_REPLAYED_ORDER
-    if not is_real and len(a) > 1:
+    if not is_real and len(a) > 1 and (not is_small or has_old_rotations()):
         unit = safe_unit(np.abs(a := np.tril(a)).max())
         form = tridiagonalise(a / unit, replay=False)
         values, vectors = _qr_iteration(form)
