@@ -16,6 +16,9 @@ import numpy as np
 from families import FAMILIES
 
 from rsvd_compat import RSignWarning, cor, cov, eigen, prcomp, svd
+from rsvd_compat._model.coerce import as_matrix
+from rsvd_compat._numerics.svd.decompose import decompose
+from rsvd_compat._numerics.svd.routes import Route
 
 HERE = Path(__file__).parent
 CALLS = ["svd", "centred", "scaled"]
@@ -23,11 +26,14 @@ TIED = 1e-9  # A gap below this share of the largest value leaves a vector undet
 TRUNCATED_RANK = 5
 
 # Each gives a shorter and a longer side. The last four straddle a switch of LAPACK's or of ours.
+# Their number has no factor in common with that of the calls, so that each meets each.
 SIZES = [
     lambda rng: (k := rng.integers(3, 26), k * 2 ** rng.uniform(0, 6)),
     lambda rng: (k := rng.integers(26, 129), k * 2 ** rng.uniform(0, 3)),
     lambda rng: (k := rng.integers(4, 26), rng.integers(100_000, 1_000_000) / k),
     lambda rng: (k := rng.integers(26, 129), rng.integers(100_000, 500_000) / k),
+    lambda rng: (k := rng.integers(130, 370), k * 2 ** rng.uniform(0, 2.3)),
+    lambda rng: (k := rng.integers(130, 200), k * 2 ** rng.uniform(2, 4.5)),
     lambda rng: (k := rng.integers(4, 129), 11 * k // 6 + rng.integers(-1, 1)),
     lambda rng: (k := rng.integers(4, 129), -(-100_000 // k) + rng.integers(-1, 1)),
     lambda rng: (k := rng.choice([25, 26, 51, 52]), k * 2 ** rng.uniform(0, 5)),
@@ -94,20 +100,31 @@ def answer_of_r(folder, case, build):
     return rows[0].real, rows[1:].T
 
 
-def ours(x, call, rank=None):
+def ours(x, call):
     """The short side's vectors, and the components that a warning names."""
-    is_wide, truncated = len(x) < x.shape[1], rank is not None
+    is_wide = len(x) < x.shape[1]
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         if call in ("cov", "cor"):
             vectors = eigen(cov(x) if call == "cov" else cor(x)).vectors
         elif call == "svd":
-            vectors = svd(x, rank, rank, truncated=truncated)["u" if is_wide else "v"]
+            vectors = svd(x)["u" if is_wide else "v"]
         else:
-            fit = prcomp(x, is_wide, scale=call == "scaled", rank=rank, truncated=truncated)
+            fit = prcomp(x, is_wide, scale=call == "scaled")
             vectors = fit.x if is_wide else fit.rotation
     named = [i for w in caught if w.category is RSignWarning for i in w.message.components]
     return np.asarray(vectors), set(named)
+
+
+def by_lanczos(x, call):
+    """The same for the first few. At these sizes `truncated=True` would cut the full answer."""
+    k, source = TRUNCATED_RANK, as_matrix(x).source
+    with np.errstate(all="ignore"):
+        s = decompose(
+            source, call != "svd", call == "scaled", nv=k, truncated=True, route=Route.LANCZOS
+        )
+    named = [] if s.at_risk is None else np.flatnonzero(s.at_risk).tolist()
+    return s.left(k) if len(x) < x.shape[1] else s.right(k), set(named)
 
 
 def flipped(vectors, d, reference):
@@ -133,18 +150,18 @@ def survey(arguments, folder):
     for case in cases:
         x = np.fromfile(folder / str(case.id), case.type).reshape(case.p, case.n).T
         reference = answer_of_r(folder, case, "reference")
-        ranks = {case.row: None}
-        if case.call in CALLS and min(x.shape) > 10 * TRUNCATED_RANK:
-            ranks[f"truncated to {TRUNCATED_RANK} components"] = TRUNCATED_RANK
-        for row, rank in ranks.items():
-            vectors, named = ours(x, case.call, rank)
+        methods = {case.row: ours}
+        if case.call in CALLS and case.type == "double" and min(x.shape) > 128:
+            methods[f"the same, truncated to {TRUNCATED_RANK} components"] = by_lanczos
+        for row, method in methods.items():
+            vectors, named = method(x, case.call)
             wrong = flipped(vectors, *reference)
             if wrong - named:
                 print(f"flipped with no warning: {row}, {case}, {sorted(wrong - named)}")
             table[row].update(matrices=1, silent=int(bool(wrong - named)))
             table[row].update(flipped=int(bool(wrong)), warned=int(bool(named)))
             for build in ("older", "openblas", "mkl"):
-                theirs = answer_of_r(folder, case, build)[1][:, :rank]
+                theirs = answer_of_r(folder, case, build)[1][:, : vectors.shape[1]]
                 table[row][build] += bool(flipped(theirs, *reference))
     return table
 
@@ -156,7 +173,7 @@ def main():
     parser.add_argument("--openblas", required=True, help="Rscript on OpenBLAS")
     parser.add_argument("--mkl", required=True, help="Rscript on MKL")
     parser.add_argument("--tables", required=True, help="an Rscript that has MASS and ISLR")
-    parser.add_argument("--count", type=int, default=96, help="matrices of each family")
+    parser.add_argument("--count", type=int, default=90, help="matrices of each family")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -173,7 +190,7 @@ def main():
     print("\n| data | " + " | ".join(columns.values()) + " |\n" + "|---" * (len(columns) + 1) + "|")
     for name in sorted(table, key=lambda name: name not in FAMILIES):
         print(f"| {name} | " + " | ".join(f"{table[name][key]:,}" for key in columns) + " |")
-    sys.exit(any(row["silent"] for name, row in table.items() if "above 32" not in name))
+    sys.exit(any(row["silent"] for row in table.values()))
 
 
 if __name__ == "__main__":
