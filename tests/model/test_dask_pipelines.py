@@ -19,6 +19,7 @@ from rsvd_compat import cor, prcomp, predict, princomp, reconstruct, scale, svd
 COLUMNS = ["a", "b", "c", "total"]
 TABLE = pd.DataFrame(sample_matrix("plain", 120, 3), columns=COLUMNS[:3])
 TABLE = TABLE.assign(total=TABLE.sum(axis=1), id=np.arange(120) * 7 % 120)
+HOURS = pd.date_range("2020", periods=120, freq="h")
 
 
 def parts(frame=TABLE):
@@ -45,6 +46,7 @@ PIPELINES = {
     "concat": lambda _: dd.concat([parts(TABLE[:50]), parts(TABLE[50:])]),
     "groupby": lambda _: parts().assign(g=parts().id // 3).groupby("g").mean(split_out=3),
     "drop_duplicates": lambda _: dd.concat([parts(), parts()]).drop_duplicates(),
+    "resample": lambda _: parts(TABLE.set_axis(HOURS)).resample("3h").mean().dropna(),
     "filter": lambda _: parts().query("index > 70"),
     "parquet": lambda folder: from_parquet(folder).fillna(0.0),
     "parquet, dropna": lambda folder: from_parquet(folder)[COLUMNS].dropna(),
@@ -94,7 +96,8 @@ def fit_score_predict_and_write(name, tmp_path):
         assert list(scores) == ["PC1", "PC2", "PC3"]
         assert_close(np.sort(scores, axis=0), np.sort(expected, axis=0))
         if name not in ("merge", "drop_duplicates"):  # These number the rows anew.
-            assert_close(by_index(scores).reset_index(), by_index(expected).reset_index())
+            assert list(by_index(scores).index) == list(by_index(expected).index)
+            assert_close(by_index(scores), by_index(expected))
     u = svd(frame).u
     assert u.shape == in_pandas.shape
     assert_orthonormal(u.compute())
