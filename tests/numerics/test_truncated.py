@@ -79,6 +79,31 @@ def test_every_route_gives_the_first_of_r(r, shape, code):
         assert s.at_risk is None
 
 
+@pytest.mark.parametrize("code", CALLS)
+@pytest.mark.parametrize("shape", ["square", "barely wide"])
+def test_an_ordinary_call_for_few_vectors_takes_them_from_the_steps(r, monkeypatch, shape, code):
+    monkeypatch.setattr(routes, "_lanczos_time", lambda *_: 0)
+    x = factors(*SHAPES[shape])
+    s = decompose(ArraySource(x), *CALLS[code], nu=K, nv=K)
+    assert s.route is Route.LANCZOS
+    check(s, {**in_r(r, x, code), "d": r(f"svd({code}, 0, 0)$d", x=x)})
+
+
+def test_but_not_if_the_values_show_a_low_rank(monkeypatch):
+    monkeypatch.setattr(routes, "_lanczos_time", lambda *_: 0)
+    x = factors(*SHAPES["square"])
+    x[:, -3:] = x[:, 1:4] + x[:, 4:7]
+    assert truncated(x).at_risk is None
+    assert decompose(ArraySource(x), nv=K).route is Route.GESDD
+
+
+def test_nor_if_the_steps_would_take_longer(monkeypatch):
+    monkeypatch.setattr(routes, "_lanczos_time", lambda *_: 0)
+    noise = np.random.default_rng(0).normal(size=SHAPES["square"])
+    assert truncated(noise).at_risk is None
+    assert decompose(ArraySource(noise), nv=K).route is Route.GESDD
+
+
 def twice_over(x):
     """Each entry stored as two halves, in no order."""
     halves = scipy.sparse.csr_array(np.hstack([x, x]) / 2)

@@ -11,6 +11,7 @@ from .cholesky_qr import NeedsWholeMatrixError
 from .decomposition import Decomposition
 from .in_blocks import decompose_in_blocks
 from .in_memory import decompose_in_memory
+from .lanczos.factors import TooManyStepsError
 from .lanczos.route import decompose_by_lanczos
 from .routes import (
     WORKING_SQUARES,
@@ -19,6 +20,7 @@ from .routes import (
     choose_route,
     has_room_for_copy,
     route_in_memory,
+    spares_vectors,
     suits_lanczos,
 )
 
@@ -84,7 +86,24 @@ def _by_route(
             usable_statistics(source, center, scale)  # As in R, a constant column comes first.
             check_finite(source)
             route = route_in_memory(source, vectors, exact_signs)
+    is_few = route is Route.GESDD and vectors and spares_vectors(source, vectors)
+    if is_few and (result := _values_and_first_vectors(source, center, scale, vectors)):
+        return result
     return decompose_in_memory(source, center, scale, vectors > 0, route)
+
+
+def _values_and_first_vectors(
+    source: Source, center: Statistic, scale: Statistic, vectors: int
+) -> Decomposition | None:
+    """None unless the signs are sure: no tie or zero among the values may split R's bidiagonal."""
+    try:  # More steps than these would cost as much as all the vectors do.
+        result = decompose_by_lanczos(source, center, scale, vectors, min(source.shape) / 4)
+    except TooManyStepsError:
+        return None
+    if result.factors.at_risk(vectors).any():
+        return None
+    result.factors.d = d = decompose_in_memory(source, center, scale, False, Route.GESDD).d
+    return result if _is_determined(d)[: source.shape[0] - (center is True)].all() else None
 
 
 def _is_determined(d: Reals) -> Array:

@@ -84,6 +84,14 @@ def suits_lanczos(source: Source, count: int) -> bool:
     return is_few and source.dtype.kind == "f" and source.has_fixed_order
 
 
+def spares_vectors(source: Source, count: int) -> bool:
+    """Whether `gesdd` should give only the values, and Lanczos steps the first `count` vectors.
+
+    That halves its time, and a flat spectrum takes three times the likely steps.
+    """
+    return suits_lanczos(source, count) and 8 * _lanczos_time(source, count) < _gesdd_time(source)
+
+
 # The times below are in nanoseconds, as measured on two cores. Only their ratios matter.
 
 
@@ -113,7 +121,7 @@ def _gesdd_time(source: Source) -> float:
     if not has_room_for_copy(source):
         return math.inf
     short = min(source.shape)
-    return 0.05 * source.size * short + 0.25 * short**3 + 500 * short**2
+    return 0.04 * source.size * short + 0.11 * short**3 + 100 * short**2
 
 
 def _is_small(source: Source) -> bool:

@@ -1,5 +1,7 @@
 """The first k singular triplets of standardised data, with R's signs."""
 
+import itertools
+
 import numpy as np
 
 from ...arrays import Array, Reals
@@ -17,6 +19,10 @@ from .signs import LEAST_STEPS, LapackSigns
 from .steps import LapackSteps
 
 
+class TooManyStepsError(ArithmeticError):
+    """The components have not converged within the steps that they were allowed."""
+
+
 class Lanczos(Factors):
     """The first `count` components of a real source, standardised by `columns` if they are given.
 
@@ -32,15 +38,22 @@ class Lanczos(Factors):
         columns: Columns | None = None,
         is_centred: bool = False,
         triangle_of: tuple[int, int] | None = None,
+        most_steps: float = np.inf,
     ) -> None:
         self._source, self._columns = source, columns
         shape = triangle_of or source.shape
-        rng = np.random.default_rng(0)
+        rng, taken = np.random.default_rng(0), itertools.count(1)
+
+        def on_step() -> None:
+            advance(1)
+            if next(taken) > most_steps:
+                raise TooManyStepsError
+
         with single_threaded_blas(), progress(0, " steps") as advance:
             products = Products(source, columns, rng)
             length, size = products.shape
             steps = LapackSteps(products.pair, length, products.trial.short == 0, rng)
-            found, rank_of_rest = find_largest(products, steps, count, LEAST_STEPS, rng, advance)
+            found, rank_of_rest = find_largest(products, steps, count, LEAST_STEPS, rng, on_step)
             self._at_risk = np.ones(count, bool)
             if rank_of_rest is not None and found.d[0] and len(steps) > 1:
                 signs = LapackSigns(products, steps, count, shape)

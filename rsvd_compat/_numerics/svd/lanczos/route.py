@@ -18,16 +18,16 @@ _CLEAR_PIVOT = 1e-9
 
 
 def decompose_by_lanczos(
-    source: Source, center: Statistic, scale: Statistic, count: int
+    source: Source, center: Statistic, scale: Statistic, count: int, most_steps: float = np.inf
 ) -> Decomposition:
     if isinstance(source, SparseSource) and source.matrix.format == "coo":
         source = SparseSource(source.matrix.tocsr())
-    if center is False and scale is False:
-        return Decomposition(source, Route.LANCZOS, Lanczos(source, count), None, None)
-    columns = measure_columns(source, center, scale)
-    check_scale(columns.scale, columns.center)
-    factors = Lanczos(source, count, columns, center is True)
-    return Decomposition(source, Route.LANCZOS, factors, columns.center, columns.scale)
+    columns = means = spreads = None
+    if center is not False or scale is not False:
+        means, spreads, _ = columns = measure_columns(source, center, scale)
+        check_scale(spreads, means)
+    factors = Lanczos(source, count, columns, center is True, most_steps=most_steps)
+    return Decomposition(source, Route.LANCZOS, factors, means, spreads)
 
 
 def suits_first_steps(triangle: Triangle, count: int) -> bool:

@@ -45,22 +45,22 @@ def find_largest(
     count: int,
     least_steps: int,
     rng: np.random.Generator,
-    advance: Callable[[int], None],
+    on_step: Callable[[], None],
 ) -> tuple[Triplets, float | None]:
     """The `count` largest triplets. If `first` found them all, also the rest's effective rank."""
     length, width = products.shape
     found = Triplets(np.zeros(count), np.zeros((count, length)), np.zeros((count, width)))
     steps: Steps = first
     while True:
-        _advance(steps, least_steps, advance)
-        _converge(steps, found.d, advance)
+        _step_until(steps, least_steps, on_step)
+        _converge(steps, found.d, on_step)
         left, values, right = np.linalg.svd(steps.bidiagonal()[:, :-1])
         _keep_largest(found, steps, left, values, right)
         bound = found.d[-1] * (1 + _SAME_SHARE) + found.d[0] * _SAME_SHARE_OF_FIRST
         if len(steps.spanned) >= width or not steps.largest:
             return found, 0.0 if steps is first else None
         probe = _probe_of_rest(products, steps, values, left[-1], bound, rng)
-        if not _exceeds(probe, bound, advance):
+        if not _exceeds(probe, bound, on_step):
             # The first entries estimate the sums of the values' squares and fourth powers.
             alpha, beta = probe.entries[:2]
             rank = (width - len(steps)) * alpha**2 / (alpha**2 + beta**2) if alpha else 0.0
@@ -75,14 +75,14 @@ def _wanted(values: Reals, known: Reals) -> int:
     return int((values[:count] > known[::-1][:count]).sum())
 
 
-def _advance(steps: Steps, length: int, advance: Callable[[int], None]) -> None:
+def _step_until(steps: Steps, length: int, on_step: Callable[[], None]) -> None:
     """Take steps until there are that many, and one has met a value other than zero."""
     while not steps.has_ended and (len(steps) < length or not steps.largest):
         steps.advance()
-        advance(1)
+        on_step()
 
 
-def _converge(steps: Steps, known: Reals, advance: Callable[[int], None]) -> None:
+def _converge(steps: Steps, known: Reals, on_step: Callable[[], None]) -> None:
     """Take steps until the values that would displace any of `known` have converged."""
     slowest = 0
     while not steps.has_ended:
@@ -95,7 +95,7 @@ def _converge(steps: Steps, known: Reals, advance: Callable[[int], None]) -> Non
                 return
             slowest = int(unconverged[-1])
         # A residual seldom falls a hundredfold in a step, so a large one is tested less often.
-        _advance(steps, len(steps) + max(int(np.log10(max(excess, 1)) / 2), 1), advance)
+        _step_until(steps, len(steps) + max(int(np.log10(max(excess, 1)) / 2), 1), on_step)
 
 
 def _keep_largest(found: Triplets, steps: Steps, left: Reals, values: Reals, right: Reals) -> None:
@@ -143,13 +143,13 @@ def _probe_of_rest(
     return Steps(pair, length + 1, rng.standard_normal(width), steps.spanned, steps.largest)
 
 
-def _exceeds(probe: Steps, bound: float, advance: Callable[[int], None]) -> bool:
+def _exceeds(probe: Steps, bound: float, on_step: Callable[[], None]) -> bool:
     # The Lanczos polynomials at `bound` are a Sturm sequence: one is negative once a value is above
     # it. Until then, the start's part in all such vectors is at most 1 over each even one.
     before, polynomial, behind = 0.0, 1.0, 0.0
     while polynomial < np.sqrt(probe.right.shape[1]) / _MISS:
         probe.advance()
-        advance(1)
+        on_step()
         del probe.left[:-1]
         for entry in probe.entries[-2:]:
             scaled = bound * polynomial - behind * before
