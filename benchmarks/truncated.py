@@ -214,11 +214,11 @@ def make(data, shape):
 
 
 def measure(case, arguments):
-    """A row of times, a row of errors, and whether the signs are the reference's."""
+    """Print the case's row, and give whether its vectors are the reference's, if that was asked."""
     x, budget = make(case.data, case.shape), arguments.seconds
     holders = [x, x.tocsc()] if sparse.issparse(x) and case.group == "main" else [x]
     own = [timed(partial(ours, held, case.work, case.k), budget) for held in holders]
-    v, slowest = own[0][1], max(seconds for seconds, _ in own)
+    v = own[0][1]
     steps, megabytes, named = inspected(partial(ours, x, case.work, case.k))
     others, agrees = {}, True
     with tempfile.TemporaryDirectory() as name:
@@ -233,12 +233,13 @@ def measure(case, arguments):
             if arguments.reference:
                 expected = in_r(arguments.reference, folder, "svd", case, 0)[1]
                 agrees = np.abs(v - expected).max() < 1e-10
+    fastest = min(seconds for seconds, _ in others.values())
     row = [
         str(case),
         " / ".join(f"{seconds:.3g}" for seconds, _ in own),
         *(f"{seconds:.3g} ({error(theirs, v):.0e})" for seconds, theirs in others.values()),
         whole,
-        f"{min(seconds for seconds, _ in others.values()) / slowest:.2g}x",
+        " / ".join(f"{fastest / seconds:.1f}x" for seconds, _ in own),
         f"{own[0][0] / (steps * read_time(x)):.2g}x, {steps} steps",
         f"{megabytes:.0f}",
         str(named),

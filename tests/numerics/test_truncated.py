@@ -80,10 +80,10 @@ def test_every_route_gives_the_first_of_r(r, shape, code):
 
 
 @pytest.mark.parametrize("code", CALLS)
-@pytest.mark.parametrize("shape", ["square", "barely wide"])
+@pytest.mark.parametrize("shape", [(330, 300), (300, 360)], ids=str)
 def test_an_ordinary_call_for_few_vectors_takes_them_from_the_steps(r, monkeypatch, shape, code):
     monkeypatch.setattr(routes, "_lanczos_time", lambda *_: 0)
-    x = factors(*SHAPES[shape])
+    x = factors(*shape)
     s = decompose(ArraySource(x), *CALLS[code], nu=K, nv=K)
     assert s.route is Route.LANCZOS
     check(s, {**in_r(r, x, code), "d": r(f"svd({code}, 0, 0)$d", x=x)})
@@ -91,7 +91,7 @@ def test_an_ordinary_call_for_few_vectors_takes_them_from_the_steps(r, monkeypat
 
 def test_but_not_if_the_values_show_a_low_rank(monkeypatch):
     monkeypatch.setattr(routes, "_lanczos_time", lambda *_: 0)
-    x = factors(*SHAPES["square"])
+    x = factors(330, 300)
     x[:, -3:] = x[:, 1:4] + x[:, 4:7]
     assert truncated(x).at_risk is None
     assert decompose(ArraySource(x), nv=K).route is Route.GESDD
@@ -404,6 +404,6 @@ def test_what_is_too_large_in_full_names_the_way_out():
     x = scipy.sparse.csr_array(entries, (n, n))
     with pytest.raises(RError, match=r"cannot allocate.*truncated=True"):
         prcomp(x, rank=2)
-    s = svd(x, 2, truncated=True, exact_signs=False)
+    s = svd(x.tocsc(), 2, truncated=True, exact_signs=False)
     np.testing.assert_allclose(x @ s.v, s.u * s.d, rtol=0, atol=1e-12 * s.d[0])
     assert s.d[0] >= x.max()

@@ -80,7 +80,7 @@ def has_room_for_copy(source: Source) -> bool:
 def suits_lanczos(source: Source, count: int) -> bool:
     """Whether `count` components are few enough for Lanczos steps, on data that they can read."""
     short = min(source.shape)
-    is_few = short > UNBLOCKED_COLUMNS and _likely_steps(count) <= short / 2
+    is_few = short > UNBLOCKED_COLUMNS and likely_steps(count) <= short / 2
     return is_few and source.dtype.kind == "f" and source.has_fixed_order
 
 
@@ -95,7 +95,7 @@ def spares_vectors(source: Source, count: int) -> bool:
 # The times below are in nanoseconds, as measured on two cores. Only their ratios matter.
 
 
-def _likely_steps(count: int) -> int:
+def likely_steps(count: int) -> int:
     """Well separated values take about 20 + 2 k, counts 40 + 4 k, and flat noise 200 + 5 k."""
     return 30 + 4 * count
 
@@ -108,7 +108,7 @@ def _lanczos_time(source: Source, count: int) -> float:
         products = 0.35 * source.size
     else:
         products = (2.5 if source.in_memory else 5.0) * source.size
-    steps, (short, long) = _likely_steps(count), sorted(source.shape)
+    steps, (short, long) = likely_steps(count), sorted(source.shape)
     return steps * (products + 5 * long + 0.3 * steps * short + 300_000)
 
 

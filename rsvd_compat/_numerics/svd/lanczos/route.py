@@ -9,7 +9,7 @@ from ...stats.columns import Statistic
 from ..cholesky_qr import Triangle
 from ..decomposition import Decomposition
 from ..last_pivot import estimate_last_pivot
-from ..routes import Route, suits_lanczos
+from ..routes import Route, likely_steps, suits_lanczos
 from .columns import measure_columns
 from .factors import Lanczos
 
@@ -20,8 +20,12 @@ _CLEAR_PIVOT = 1e-9
 def decompose_by_lanczos(
     source: Source, center: Statistic, scale: Statistic, count: int, most_steps: float = np.inf
 ) -> Decomposition:
-    if isinstance(source, SparseSource) and source.matrix.format == "coo":
-        source = SparseSource(source.matrix.tocsr())
+    if isinstance(source, SparseSource):
+        matrix, is_wide = source.matrix, source.shape[0] < source.shape[1]
+        # In this order both products of a step share a pass, which is worth a copy that is
+        # smaller than the long Lanczos vectors will be.
+        if matrix.format == "coo" or 12 * matrix.nnz < 8 * max(source.shape) * likely_steps(count):
+            source = SparseSource(matrix.tocsc() if is_wide else matrix.tocsr())
     columns = means = spreads = None
     if center is not False or scale is not False:
         means, spreads, _ = columns = measure_columns(source, center, scale)

@@ -105,7 +105,7 @@ class SparseTiles(_InMemory):
     def __init__(self, matrix: Any) -> None:
         count, width = matrix.shape
         # A power of two, so that the threads get equal shares.
-        parts = 1 << (matrix.nnz // max(_TILE_ENTRIES, _MIN_ROWS * width)).bit_length()
+        parts = 1 << (matrix.nnz // max(_TILE_ENTRIES, 3 * _MIN_ROWS * width)).bit_length()
         cuts = np.searchsorted(matrix.indptr, np.arange(1, parts) * (matrix.nnz / parts))
         super().__init__(sorted({0, *cuts.tolist(), count}))
         self._views = [_view_of_rows(matrix, rows) for rows in self._rows]
