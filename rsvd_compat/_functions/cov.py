@@ -12,6 +12,7 @@ from .._model.errors import RDifferenceWarning, RError, warn
 from .._model.missing import NA
 from .._model.named import NamedArray, named
 from .._numerics.arrays import REAL, Array, Reals
+from .._numerics.reference.pairwise import are_pairs_replayed, replay_pairs
 from .._numerics.scaling import R_SQUARABLE, within
 from .._numerics.sources.base import ArraySource
 from .._numerics.sources.memory import check_fits_in_memory
@@ -60,9 +61,9 @@ def cov(
         May be shortened too.
     exact_signs : bool
         Some signs in `eigen` of the result depend on its last bits. By default those are R's, for
-        up to 131,072 rows of up to 128 columns (more rows of fewer than 32), except by pairs or
-        by Kendall's method. That takes about as long as R does, and ten times more on Windows and
-        ARM, where NumPy lacks R's long double. False gives values as accurate, many times sooner.
+        up to 131,072 rows of up to 128 columns, and fewer by pairs. That takes about as long as R
+        does, and ten times more on Windows and ARM, where NumPy lacks R's long double. False gives
+        values as accurate, many times sooner.
 
     Returns
     -------
@@ -128,7 +129,7 @@ def _associate(
             (left.shape[1], (right or left).shape[1]), REAL, "the result", copies=2
         )
         if use == "pairwise.complete.obs":
-            values = _pairwise(left, right, method, correlate)
+            values = _pairwise(left, right, method, correlate, exact_signs)
         elif use in ("complete.obs", "na.or.complete"):
             complete = _complete_rows(left, right, required=use == "complete.obs")
             values = _all_rows(*complete, method, correlate, exact_signs, missing_allowed=True)
@@ -237,16 +238,22 @@ def _blanked(matrix: Matrix, columns: Array) -> Reals:
     return np.where(columns, 0.0, matrix.dense()) if columns.any() else matrix.dense()
 
 
-def _pairwise(x: Matrix, y: Matrix | None, method: str, correlate: bool) -> Reals:
+def _pairwise(
+    x: Matrix, y: Matrix | None, method: str, correlate: bool, exact_signs: bool
+) -> Reals:
     """The answer when each pair of columns uses the rows that both have."""
     if x.shape[0] < 2 or (y and not y.shape[1]):
         return np.full((x.shape[1], (y or x).shape[1]), NA)
-    found = _BY_PAIRS[method](x.dense(), y.dense() if y else None)
+    columns = x.dense()
+    found = _BY_PAIRS[method](columns, y.dense() if y else None)
     too_few = np.broadcast_to(found.count < 2, found.values.shape)
-    if not correlate:
-        return _with_na(found.into_covariances(), too_few)
-    values = _correlations(found, x, y, too_few, unit_diagonal=False)
-    if y is None:
+    if correlate:
+        values = _correlations(found, x, y, too_few, unit_diagonal=False)
+    else:
+        values = _with_na(found.into_covariances(), too_few)
+    if y is None and exact_signs and method == "pearson" and are_pairs_replayed(x.shape):
+        replay_pairs(columns, values, correlate)
+    if y is None and correlate:
         np.fill_diagonal(values, values.diagonal().round())
     return values
 

@@ -150,6 +150,7 @@ def test_threaded_passes_lose_nothing_to_an_offset(r, name, use):
     x = sample(70_000, 8, missing=0.05)
     expected = r(f"{name}(x, use = use)", x=x, use=use)
     assert_same(FUNCTIONS[name](x + 1e9, use=use), expected)
+    assert_same(FUNCTIONS[name](x + 1e9, use=use, exact_signs=False), expected)
     assert_same(FUNCTIONS[name](x + 1e9, x - 1e9, use=use), expected)
 
 
@@ -157,7 +158,7 @@ def test_pair_whose_shared_rows_are_far_from_the_rest(r):
     x = sample(300, 3).copy()
     x[:50, 0] += 1e9
     x[50:, 1] = nan
-    assert_same(cor(x, use="p"), r("cor(x, use = 'p')", x=x))
+    assert_same(cor(x, use="p", exact_signs=False), r("cor(x, use = 'p')", x=x))
 
 
 @pytest.mark.parametrize("offset", [1e3, 1e4, 1e5, 1e6])
@@ -165,7 +166,7 @@ def test_pair_whose_variance_would_lose_some_digits(r, offset):
     x = sample(300, 3) / 3
     x[:50, 0] += offset
     x[50:, 1] = nan
-    assert_same(cor(x, use="p"), r("cor(x, use = 'p')", x=x))
+    assert_same(cor(x, use="p", exact_signs=False), r("cor(x, use = 'p')", x=x))
 
 
 @pytest.mark.parametrize("use", ["everything", "pairwise.complete.obs"])

@@ -105,6 +105,21 @@ def test_complete_rows_give_the_same_bits(r):
     assert np.array_equal(cor(x, use="complete.obs"), r("cor(x, use = 'complete.obs')", x=x))
 
 
+@pytest.mark.parametrize("shape", [(60, 12), (40_000, 3)], ids=str)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_bit_by_pairs(r, family, shape):
+    """Without a native long double there is no replay, and the values are merely accurate."""
+    x = sample(family, *shape) + np.arange(shape[1]) % 2 * 1e6
+    rest = x[shape[1] :]  # The first rows keep every dummy from being constant.
+    rest[np.random.default_rng(0).random(rest.shape) < 0.03] = np.nan
+    ours = np.vstack([cov(x, use="pairwise"), cor(x, use="pairwise")])
+    expected = r("rbind(cov(x, use = 'pairwise'), cor(x, use = 'pairwise'))", x=x)
+    if extended.IS_NATIVE:
+        assert np.array_equal(ours, expected)
+    else:
+        assert_matches_r(ours, expected, atol=1e-14)
+
+
 def test_without_exact_signs_only_signs_and_last_bits_change():
     x = sample("ratings", 5000, 40)
     quick = cor(x, exact_signs=False)
