@@ -146,7 +146,8 @@ def by_scanpy(x, work, k):
     return scanpy.pp.pca(x, k, zero_center=work != "svd", return_info=True)[1].T
 
 
-PEERS = {
+IN_R = ["irlba", "RSpectra"]
+IN_PYTHON = {
     "ARPACK": partial(by_scipy, "arpack"),
     "PROPACK": partial(by_scipy, "propack"),
     "scikit-learn": by_sklearn,
@@ -223,10 +224,11 @@ def measure(case, arguments):
     others, agrees = {}, True
     with tempfile.TemporaryDirectory() as name:
         write_for_r(x, folder := Path(name))
-        for method in "irlba", "RSpectra":
-            others[method] = in_r(arguments.openblas, folder, method, case, budget)
-        for name, peer in PEERS.items():
-            others[name] = timed(partial(peer, x, case.work, case.k), budget)
+        for peer in arguments.peers:
+            if peer in IN_R:
+                others[peer] = in_r(arguments.openblas, folder, peer, case, budget)
+            else:
+                others[peer] = timed(partial(IN_PYTHON[peer], x, case.work, case.k), budget)
         whole = ""
         if case.work == "svd" and case.group == "main":
             whole = f"{in_r(arguments.openblas, folder, 'svd', case, 0)[0]:.3g}"
@@ -254,9 +256,11 @@ def main():
     parser.add_argument("--openblas", required=True, help="Rscript with irlba and RSpectra")
     parser.add_argument("--reference", help="Rscript on reference LAPACK, to check dense signs")
     parser.add_argument("--seconds", type=float, default=1.0, help="to spend repeating each call")
+    peers = [*IN_R, *IN_PYTHON]
+    parser.add_argument("--peers", nargs="+", choices=peers, default=peers)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", RSignWarning)  # The last column counts them.
-    header = ["work", "seconds: CSR / CSC", "irlba", "RSpectra", *PEERS, "R's svd"]
+    header = ["work", "seconds: CSR / CSC", *arguments.peers, "R's svd"]
     header += ["against the fastest", "floor", "peak MB", "signs warned of"]
     print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
     chosen = [case for case in CASES if re.search(arguments.pattern, f"{case.group} {case}")]

@@ -31,7 +31,8 @@ class Operator:
         """`w = a @ v - previous` and `a.T @ w`, in one pass if the data is stored by rows."""
         v = v * self.column_weights
         if self.offset:
-            previous = previous + self._weighted(self.offset[0] * self.offset[1].dot(v))
+            shift = self._weighted(self.offset[0] * self.offset[1].dot(v))
+            previous = np.add(previous, shift, out=shift)
         if self.tiles.are_transposed:
             w = self._weighted(self.tiles.fold(partial(_combine_rows, v), iadd)) - previous
             z = np.concatenate(self.tiles.fold(partial(_times, self._weighted(w)), iadd))

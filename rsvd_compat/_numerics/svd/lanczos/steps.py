@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from ...arrays import EPS, REAL, Reals
-from ...sources.memory import check_fits_in_memory
+from ...sources.memory import allocate
 
 Pair = Callable[[Reals, Reals], tuple[Reals, Reals]]
 """As `Products.pair`."""
@@ -18,7 +18,8 @@ Pair = Callable[[Reals, Reals], tuple[Reals, Reals]]
 BREAKDOWN = 100 * EPS
 """An entry of `b` below this share of the largest is rounding error."""
 
-_CHECKED_STEPS = 16
+# Long vectors are allocated together, since fresh memory costs less in large pages.
+_SLAB_STEPS = 20
 
 
 class Steps:
@@ -51,17 +52,16 @@ class Steps:
 
     def advance(self) -> None:
         """Take a step."""
-        if len(self.left) % _CHECKED_STEPS == 0:
-            check_fits_in_memory((self._length, _CHECKED_STEPS), REAL, "the next Lanczos vectors")
+        if len(self) % _SLAB_STEPS == 0:
+            self._slab = allocate((_SLAB_STEPS, self._length), REAL, "more Lanczos vectors", False)
         v = self.right[-1]
         previous = self.entries[-1] * self.left[-1] if self.left else np.zeros(self._length)
         u, z = self._pair(v, previous)
         alpha = self._significant(u)
-        if alpha:
-            u /= alpha
-            z /= alpha
-        else:
+        if not alpha:
             u, z = self._in_place_of_zero()
+        factor = 1 / (alpha or 1.0)
+        u, z = np.multiply(u, factor, out=self._slab[len(self) % _SLAB_STEPS]), z * factor
         z = self._orthogonal(self._perturbed(z) - alpha * v)
         beta = self._significant(z)
         self.left.append(u)
