@@ -248,6 +248,13 @@ def test_zeros_in_front_need_no_warning(r, index):
     check(s, in_r(r, x))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_empty_rows_and_columns_in_front_do_not_count_as_steps(r, seed):
+    x = np.pad(factors(230, 200, seed) + 50, [(14, 0), (14, 0)])
+    s = svd(x, 0, 1, truncated=True)
+    np.testing.assert_allclose(s.v[-3:, 0], r("tail(svd(x, 0, 1)$v[, 1], 3)", x=x), rtol=1e-10)
+
+
 def test_a_second_copy_of_a_value_is_found():
     x = np.diag(np.r_[9.0, np.linspace(5, 1, 198), 9.0])
     np.testing.assert_allclose(svd(x, 2, truncated=True, exact_signs=False).d, [9, 9], rtol=1e-14)

@@ -28,7 +28,7 @@ class Lanczos(Factors):
 
     `is_centred` says that each column of the data has mean zero, which leaves wide data singular.
     With `triangle_of`, the source is the R of the QR of data of that shape, or of its transpose if
-    that is wide, and is known to have no other null vector.
+    that is wide, and is known to have no other null vector. It gives up after `most_steps`.
     """
 
     def __init__(
@@ -54,6 +54,7 @@ class Lanczos(Factors):
             length, size = products.shape
             steps = LapackSteps(products.pair, length, products.trial.short == 0, rng)
             found, rank_of_rest = find_largest(products, steps, count, LEAST_STEPS, rng, on_step)
+            # If a later start found any of them, or the data is zero, rounding decides all signs.
             self._at_risk = np.ones(count, bool)
             if rank_of_rest is not None and found.d[0] and len(steps) > 1:
                 signs = LapackSigns(products, steps, count, shape)

@@ -52,7 +52,8 @@ def find_largest(
     found = Triplets(np.zeros(count), np.zeros((count, length)), np.zeros((count, width)))
     steps: Steps = first
     while True:
-        _step_until(steps, least_steps, on_step)
+        _step_until(steps, 1, on_step)  # This passes any empty columns and rows in front.
+        _step_until(steps, len(steps) - 1 + least_steps, on_step)
         _converge(steps, found.d, on_step)
         left, values, right = np.linalg.svd(steps.bidiagonal()[:, :-1])
         _keep_largest(found, steps, left, values, right)

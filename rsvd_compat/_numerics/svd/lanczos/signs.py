@@ -35,65 +35,70 @@ class LapackSigns:
     def __init__(
         self, products: Products, steps: Steps, count: int, shape: tuple[int, int]
     ) -> None:
-        length, self._size = max(shape), min(shape)
-        self._length = length
-        self._takes_qr = takes_qr_first(length, self._size, REAL)
-        self._is_wide, self._is_triangle = shape[0] < shape[1], products.shape[0] < length
-        self._has_ended = steps.has_ended
-        self._zeros = int(np.flatnonzero(steps.entries)[0])
+        self._products, self._steps = products, steps
+        self._size, self._length = sorted(shape)
+        self._takes_qr = takes_qr_first(self._length, self._size, REAL)
+        self._is_wide = shape[0] < shape[1]
         self._is_lower = self._is_wide and not self._takes_qr
-        # A QR deals with the first value itself, unless the whole column is zero.
-        is_zero_pivot = steps.left[0][0] == 0 and not self._takes_qr
-        self._hides_pivot = (self._zeros or is_zero_pivot) and products.starts_with_minus_zero()
-        b = steps.bidiagonal() / steps.largest
-        self._rounding = sensitivity(b, self._zeros, length)
+        self._zeros = int(np.flatnonzero(steps.entries)[0])
+        """The bidiagonal starts with a zero for each empty column and row in front of the data."""
         self._ends = ends = self._block_ends(self._size)
+        b = steps.bidiagonal() / steps.largest
+        self._rounding = sensitivity(b, self._zeros, self._length)
+
         last_merge = max([ends[0], *(end for end in ends if end < len(steps))])
-        b, rotation = self._reflect(products, steps, b, min(last_merge + 2, len(steps)))
-
+        b, rotation = self._reflect(b, min(last_merge + 2, len(steps)))
         order = next((end for end in ends if end > max(len(steps), count)), self._size)
-        rows, columns = np.ones((2, order + 1))
-        rows[: len(self._rows.signs)] = self._rows.signs
-        columns[: len(self._columns.signs)] = self._columns.signs
-        d, e = np.full((2, order), _FILLER)
-        d[: len(b)], e[: b.shape[1] - 1] = b.diagonal(), b.diagonal(1)
-        small = Bidiagonal(
-            d * (rows * columns)[:-1], e * rows[:-1] * columns[1:], self._is_lower, True
-        )
+        rows, columns = (_padded(side.signs, order + 1, 1) for side in (self._rows, self._columns))
+        d = _padded(b.diagonal(), order, _FILLER) * rows[:-1] * columns[:-1]
+        e = _padded(b.diagonal(1), order, _FILLER) * rows[:-1] * columns[1:]
+        self._block = block = Bidiagonal(d, e, self._is_lower, vectors=True)
 
-        # What a merge leaves alone has exact zeros after that merge's middle row.
-        reach = order - 1 - (small.right(count)[::-1] != 0).argmax(axis=0)
-        self._levels = np.searchsorted(ends, reach)
+        # A vector's level is the number of merges that recomputed it. It has exact zeros from the
+        # middle row of the next.
+        last_entries = order - 1 - (block.right(count)[::-1] != 0).argmax(axis=0)
+        self._levels = np.searchsorted(ends, last_entries)
         if rotation is None:  # If R's bidiagonal is a lower one, `b` is its transpose.
-            vectors = small.left(count) if self._is_lower else small.right(count)
-            weights = (vectors.T * columns[:-1])[:, : len(b)]
+            vectors = block.left(count) if self._is_lower else block.right(count)
+            self._weights = (vectors.T * columns[:-1])[:, : len(b)]
         else:
-            weights = (small.left(count).T * rows[:-1])[:, : len(b)].dot(rotation.T)
-        self._small, self._weights = small, weights
-        self.short_vectors: Reals = weights.dot(steps.right[: weights.shape[1]])
+            self._weights = (block.left(count).T * rows[:-1])[:, : len(b)].dot(rotation.T)
+        self.short_vectors: Reals = self._weights.dot(steps.right[: self._weights.shape[1]])
 
     def at_risk(self, least_rank: int, null_weight: float) -> Array:
         """Which may have another sign in R. The start has this much of a known null vector."""
-        rounding, ends = self._rounding, np.array(self._ends)
-        # Repeated values, blocks and a low rank split R's bidiagonal, at a row that we cannot tell.
-        # But a first column that is all but null is only one null vector.
-        has_low_rank = 1.1 * null_weight + EPS < rounding.null_weight < 1 - 1 / self._size
-        if self._has_ended or self._hides_pivot or rounding.has_hidden_value or has_low_rank:
+        if self._may_split(null_weight) or self._has_minus_zero_pivot():
             return np.ones(len(self._levels), bool)
+        ends = np.array(self._ends)
+        is_unsettled = np.append(self._rounding.errors > _UNSETTLED, np.zeros(self._size, bool))
 
+        # Level 0 has its signs from all of the first block, and any other from one reflection.
         either = self._rows.is_doubtful | self._columns.is_doubtful
-        deciding = np.append(either if self._is_lower else self._rows.is_doubtful, ends > 0)
-        is_unsettled = np.append(rounding.errors > _UNSETTLED, np.zeros(self._size, bool))
         in_first_block = (either | is_unsettled[: len(either)])[: ends[0] + 1].any()
+        deciding = np.append(either if self._is_lower else self._rows.is_doubtful, True)
         at_level = np.append(in_first_block, deciding.take(ends[:-1], mode="clip"))
 
-        # A level has its sign from the merge below it, and keeps it by converging before its end.
-        shortest = self._block_ends(max(least_rank, self._zeros // 2 + 1))
+        # A lower rank would move the end of a block, which bears on the levels on both its sides.
+        shortest = self._block_ends(min(self._zeros // 2 + max(least_rank, 1), self._size))
         moves = ends[:-1] != shortest[:-1] if len(shortest) == len(ends) else ends[:-1] > 0
         at_level |= np.append(moves, False) | np.append(False, moves)
+
+        # A vector that is still converging in unsettled steps may pass its block's end in R.
         is_converging = np.abs(self._weights[:, is_unsettled.argmax() :]).max(axis=1) > _FILLER
         risk: Array = at_level[self._levels] | (is_unsettled[ends[self._levels]] & is_converging)
-        return with_risk_in_leaves(self._small, risk, self._length)
+        return with_risk_in_leaves(self._block, risk, self._length)
+
+    def _may_split(self, null_weight: float) -> bool:
+        """Repeated values, blocks and a low rank split R's bidiagonal, at a row that is unknown."""
+        rounding = self._rounding
+        # A first column that is all but null is only one null vector.
+        has_low_rank = 1.1 * null_weight + EPS < rounding.null_weight < 1 - 1 / self._size
+        return self._steps.has_ended or rounding.has_hidden_value or has_low_rank
+
+    def _has_minus_zero_pivot(self) -> bool:
+        """A QR deals with the first value itself, unless the whole column is zero."""
+        is_zero = self._zeros or (self._steps.left[0][0] == 0 and not self._takes_qr)
+        return bool(is_zero) and self._products.starts_with_minus_zero()
 
     def _block_ends(self, order: int) -> list[int]:
         """Where each leftmost block ends, the first one first. Empty rows are split off."""
@@ -103,13 +108,12 @@ class LapackSigns:
             sizes.insert(0, sizes[0] // 2)
         return [start + size for size in sizes]
 
-    def _reflect(
-        self, products: Products, steps: Steps, b: Reals, count: int
-    ) -> tuple[Reals, Reals | None]:
+    def _reflect(self, b: Reals, count: int) -> tuple[Reals, Reals | None]:
         """Find the first `count` reflections on either side of R's bidiagonal.
 
         Returns that bidiagonal without its signs, and after an LQ the short vectors' rotation.
         """
+        products, steps = self._products, self._steps
         length, size = products.shape
         errors, units = self._rounding.errors[:count], self._zeros // 2 + 1
         short = steps.right[:, :count].T
@@ -122,7 +126,7 @@ class LapackSigns:
             return b, None
 
         of_q, is_doubtful = np.zeros(count), np.zeros(count, bool)
-        if not self._is_triangle:
+        if length == self._length:  # The products are not with the triangle already.
             inner_products = short.dot(b[:count].T) * steps.largest
             head, gram = products.first_columns(count)
             long, of_q, is_doubtful = in_qr_basis(head, gram, long, inner_products, length)
@@ -138,3 +142,7 @@ class LapackSigns:
         reflect_by_turns(self._rows, self._columns)
         after_qr.is_doubtful |= is_doubtful
         return b, rotation
+
+
+def _padded(values: Reals, length: int, filler: float) -> Reals:
+    return np.append(values, np.full(length - len(values), filler))

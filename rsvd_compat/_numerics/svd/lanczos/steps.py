@@ -10,7 +10,10 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from ...arrays import EPS, REAL, Reals
+from ...sources.base import ArraySource
 from ...sources.memory import allocate
+from .multiply import Operator
+from .tiles import ArrayTiles
 
 Pair = Callable[[Reals, Reals], tuple[Reals, Reals]]
 """As `Products.pair`."""
@@ -20,6 +23,7 @@ BREAKDOWN = 100 * EPS
 
 # Long vectors are allocated together, since fresh memory costs less in large pages.
 _SLAB_STEPS = 20
+_THREADED_ENTRIES = 1_000_000
 
 
 class Steps:
@@ -108,9 +112,9 @@ class Steps:
     def _orthogonal(self, z: Reals) -> Reals:
         """Gram-Schmidt, and again if much cancelled: twice is enough (Kahan and Parlett)."""
         basis, before = self._basis[: self._stop], norm(z)
-        z -= basis.dot(z).dot(basis)
+        z -= _projection(basis, z)
         if norm(z) < 0.7 * before:
-            z -= basis.dot(z).dot(basis)
+            z -= _projection(basis, z)
         return z
 
     def _append(self, z: Reals) -> None:
@@ -159,6 +163,13 @@ class LapackSteps(Steps):
         if self.largest or len(self) == len(self._is_rounded):
             return super()._after_zero()
         return np.eye(1, len(self._is_rounded), len(self)).ravel()
+
+
+def _projection(basis: Reals, z: Reals) -> Reals:
+    """Onto orthonormal rows. Many of them are multiplied as the data is, in tiles on threads."""
+    if basis.size < _THREADED_ENTRIES:
+        return basis.dot(z).dot(basis)  # type: ignore[no-any-return]
+    return Operator(ArrayTiles(ArraySource(basis))).pair(z, np.zeros(len(basis)))[1]
 
 
 def norm(vector: Reals) -> float:
