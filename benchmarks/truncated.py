@@ -9,7 +9,7 @@ import time
 import tracemalloc
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -208,9 +208,8 @@ def error(v, expected):
     return np.abs(v * np.sign((v * expected).sum(axis=0)) - expected).max()
 
 
-@cache
+@lru_cache(1)
 def make(data, shape):
-    make.cache_clear()  # Only the last is kept.
     return DATA[data](np.random.default_rng(0), *shape)
 
 
