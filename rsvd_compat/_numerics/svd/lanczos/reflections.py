@@ -85,4 +85,6 @@ def in_qr_basis(
     reflections = Reflections(q[:count], errors, length)
     for j in range(count):
         reflections.reflect(j)
-    return q.T.dot(np.vstack([top, below])), errors, reflections.is_doubtful & (squares > 0)
+    is_minus_zero = (head.diagonal() == 0) & np.signbit(head.diagonal())  # MKL takes it for +0.
+    is_doubtful = (reflections.is_doubtful | is_minus_zero) & (squares > 0)
+    return q.T.dot(np.vstack([top, below])), errors, is_doubtful
