@@ -57,8 +57,11 @@ def test_r_starts_once_and_again_after_it_dies(death):
 
 
 @pytest.mark.usefixtures("through_rscript")
-def test_interrupted_call_does_not_answer_the_next():
+def test_interrupted_call_does_not_answer_the_next(request):
     run_r("1")
+    # A shell starts its background jobs with Ctrl-C ignored.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual or signal.SIG_DFL))
     main = threading.main_thread().ident
     threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

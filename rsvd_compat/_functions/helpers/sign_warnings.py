@@ -23,7 +23,7 @@ def warn_about_signs(decomposition: Decomposition, returned: int) -> None:
     if named:
         warn(
             RSignWarning(
-                f"rounding error decides the signs of components {_ranges(named)}, counted from "
+                f"rounding error may decide the signs of components {_ranges(named)}, counted from "
                 "0, and R's own builds disagree there; we cannot follow the reference R, since "
                 f"{_obstacle(decomposition)}. exact_signs=False skips this check",
                 named,
