@@ -1,7 +1,7 @@
 """What speed.py times: each call in R, here, and in the usual Python stand-ins."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -143,6 +143,13 @@ def cor_case(n, p, method="pearson", data="factors"):
     )
 
 
+def replayed_cor_case(n, p, data):
+    case = replace(cor_case(n, p, data=data), group="replay", timed_r="reference")
+    use = "pairwise" if data == "missing" else "everything"
+    case.peers["exact_signs=False"] = lambda x: rc.cor(x, use=use, exact_signs=False)
+    return case
+
+
 def transform_cases(n, p):
     yield Case(
         "transform",
@@ -270,6 +277,8 @@ CASES = [
     replay_case(20_000, 100, "dummies"),
     replay_case(40, 50_000, "totals"),
     replay_case(20, 20_000, "factors"),
+    replayed_cor_case(100_000, 30, "factors"),
+    replayed_cor_case(3_000, 25, "missing"),
     *transform_cases(1_000_000, 20),
     *transform_cases(200, 50_000),
     *around_cases(500_000, 40),

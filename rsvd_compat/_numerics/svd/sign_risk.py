@@ -46,7 +46,7 @@ _PIVOT_TRIALS = (6, 2)
 and only a warning depends on it, so just the two limits are tried."""
 
 _NUDGES = (64, 256)
-"""The fewest and the most trials of a leaf. More rows pay for more: one for each 4,000.
+"""The fewest and the most trials of a leaf. More rows pay for more: one for each 16,000.
 
 With none, a sign was measured to be missed in 1 leaf in 230 of order 12, and 1 in 77 of order 22.
 With 64 it is 1 in 40,000 and 1 in 10,000.
@@ -279,7 +279,7 @@ def _steps(factors: Bidiagonalised, origin: Origin) -> Reals:
 
 def with_risk_in_leaves(small: Bidiagonal, risk: Array, rows: int) -> Array:
     """The first components' `risk`, and that from QR iteration. The data has this many rows."""
-    risk, nudges = risk.copy(), int(np.clip(rows // 4000, *_NUDGES))
+    risk, nudges = risk.copy(), int(np.clip(rows // 16_000, *_NUDGES))
     for leaf, components in _decided_in_leaves(small, np.flatnonzero(~risk)):
         risk[components] = _by_qr_iteration(small, leaf, components, nudges)
     return risk
