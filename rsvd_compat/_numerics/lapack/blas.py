@@ -59,7 +59,9 @@ def column_sums(a: Array) -> Array:
     """`a.sum(axis=0)`, at one speed and one accuracy whatever the order and the width."""
     if len(a) > _RUN:
         runs, rest = _runs(a)
-        return (_ONES @ runs).sum(axis=0) + column_sums(rest)  # type: ignore[no-any-return]
+        is_small = runs[0].size < _SMALL_PRODUCT
+        of_runs = _ONES @ runs if is_small else np.array([column_sums(run) for run in runs])
+        return of_runs.sum(axis=0) + column_sums(rest)  # type: ignore[no-any-return]
     if a.size < _SMALL_PRODUCT:
         return _ONES[: len(a)] @ a
     ones = np.ones(len(a), a.dtype)
