@@ -38,6 +38,8 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Keep the components whose standard deviation is above `tol` times the first one's.
     truncated : bool
         Whether to compute only the first `rank` components, which is quicker for a large matrix.
+    exact_signs : bool
+        As in `prcomp`: False is quicker on dummy variables, and never warns about signs.
 
     Attributes
     ----------
@@ -70,12 +72,14 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         scale: bool | ArrayLike = False,
         tol: float | None = None,
         truncated: bool = False,
+        exact_signs: bool = True,
     ) -> None:
         self.rank = rank
         self.center = center
         self.scale = scale
         self.tol = tol
         self.truncated = truncated
+        self.exact_signs = exact_signs
 
     @classmethod
     def from_fit(cls, fit: Prcomp) -> Self:
@@ -165,7 +169,9 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, retx: bool) -> Any:
         table = X if column_names(X) else _as_table(X, self, least_rows=2)
         fit = prcomp(
-            table, retx, self.center, self.scale, self.tol, self.rank, truncated=self.truncated
+            *(table, retx, self.center, self.scale, self.tol, self.rank),
+            truncated=self.truncated,
+            exact_signs=self.exact_signs,
         )
         _real(fit.rotation)
         validate_data(self, table, skip_check_array=True)

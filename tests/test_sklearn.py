@@ -21,7 +21,17 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from rsvd_compat import RError, datasets, prcomp, princomp, read_rds, reconstruct, save_rds
+from rsvd_compat import (
+    La_svd,
+    RError,
+    RSignWarning,
+    datasets,
+    prcomp,
+    princomp,
+    read_rds,
+    reconstruct,
+    save_rds,
+)
 from rsvd_compat._model.named import named
 from rsvd_compat.sklearn import PrcompTransformer
 
@@ -176,3 +186,13 @@ def test_without_scikit_learn(monkeypatch):
     monkeypatch.delitem(sys.modules, "rsvd_compat.sklearn")
     with pytest.raises(ModuleNotFoundError, match="pip install scikit-learn"):
         importlib.import_module("rsvd_compat.sklearn")
+
+
+@pytest.mark.parametrize(
+    "call", [La_svd, lambda x, **options: PrcompTransformer(3, **options).fit(x)]
+)
+def test_the_way_out_that_a_sign_warning_names_works(call):
+    x = np.eye(130)[np.random.default_rng(1).choice(130, 2000, p=np.arange(1, 131) / 8515)]
+    with pytest.warns(RSignWarning, match="exact_signs=False"):
+        call(x)
+    call(x, exact_signs=False)  # Warnings are errors here.

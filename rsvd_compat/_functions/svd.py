@@ -84,7 +84,9 @@ def svd(
     return Svd(d=d, u=u, v=v, _is_truncated=len(d) < min(matrix.shape))
 
 
-def La_svd(x: object, nu: float | None = None, nv: float | None = None) -> LaSvd:
+def La_svd(
+    x: object, nu: float | None = None, nv: float | None = None, *, exact_signs: bool = True
+) -> LaSvd:
     """As `svd`, but with `vt`, the conjugate transpose of `v`.
 
     Examples
@@ -93,7 +95,7 @@ def La_svd(x: object, nu: float | None = None, nv: float | None = None) -> LaSvd
     (2, 3)
     """
     matrix = as_matrix(x, not_numeric="argument to 'La.svd' must be numeric or complex")
-    d, u, v = _singular(matrix, nu, nv)
+    d, u, v = _singular(matrix, nu, nv, False, flag(exact_signs, "exact_signs"))
     return LaSvd(d=d, u=u, vt=None if v is None else adjoint(v))
 
 
@@ -101,8 +103,8 @@ def _singular(
     matrix: Matrix,
     nu: float | None,
     nv: float | None,
-    truncated: bool = False,
-    exact_signs: bool = True,
+    truncated: bool,
+    exact_signs: bool,
 ) -> tuple[Any, Any, Any]:
     nu, nv = _count(nu, "nu"), _count(nv, "nv")
     if truncated:

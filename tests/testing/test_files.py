@@ -193,3 +193,9 @@ def test_help_names_every_option_and_the_exit_status():
     shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert all(f"--{name}" in shown for name in compare.__kwdefaults__)
     assert "exit status" in shown
+
+
+def test_text_that_both_sides_may_have_taken_for_missing_is_in_the_verdict():
+    path = written('"country","x"\n"NA",1\n"DE",2\n')
+    verdict = str(compare(pd.read_csv(path), path)).splitlines()[0]
+    assert "not compared: 'NA' or '' against a missing value in country" in verdict

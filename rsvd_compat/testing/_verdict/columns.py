@@ -178,7 +178,9 @@ def comparable(found: Findings, pair: Pair, *frames: Frame) -> Pair:
             values = sides[i].values
             if (is_ambiguous := pd.Series(values, dtype=object).isin(MISSING)).any():
                 sides[i] = sides[i].holding(np.where(is_ambiguous, np.array(None), values))
-                found.leave(f"'NA' or '' against a missing value in {pair.name}")
+    # R's "NA" may be Namibia, which pandas has read as missing on our side too.
+    if sides[1].values.dtype == object and pd.isna(sides[1].values).any():
+        found.leave(f"'NA' or '' against a missing value in {pair.name}")
     return replace(pair, ours=sides[0], theirs=sides[1])
 
 
