@@ -6,7 +6,7 @@ import scipy.linalg
 from parity import assert_keeps_promise
 from samples import decaying, sample_matrix
 
-from rsvd_compat import RDifferenceWarning, prcomp, svd
+from rsvd_compat import RDifferenceWarning, RSignWarning, prcomp, svd
 from rsvd_compat._numerics.svd import bdsdc, triangle
 from rsvd_compat.testing import assert_matches_r, compare
 
@@ -133,3 +133,21 @@ def test_no_convergence_falls_back_and_warns(r, monkeypatch):
         with pytest.warns(RDifferenceWarning, match="did not converge"):
             ours = svd(x, 0, 3)
         assert_matches_r(ours, r("svd(x, 0, 3)", x=x), signs="ignore")
+
+
+def test_no_convergence_with_our_rounding_alone_is_replayed_or_named(r, monkeypatch):
+    bdsdc.excess_tolerance()  # It merges too, once.
+    merge, failures = bdsdc._merge, []
+
+    def give_up_once(*arguments):
+        if failures:
+            raise failures.pop()
+        return merge(*arguments)
+
+    monkeypatch.setattr(bdsdc, "_merge", give_up_once)
+    x = sample_matrix("plain", 4000, 30)
+    failures.append(bdsdc.NotConvergedError())
+    assert_matches_r(svd(x, 0), r("svd(x, 0)", x=x))
+    failures.append(bdsdc.NotConvergedError())
+    with pytest.warns(RSignWarning, match="components 0-2,"):
+        svd(sample_matrix("plain", 140, 130), 0, 3)

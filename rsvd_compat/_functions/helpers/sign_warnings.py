@@ -5,13 +5,14 @@ import numpy as np
 from ..._model.errors import RDifferenceWarning, RSignWarning, warn
 from ..._numerics.reference.householder import UNBLOCKED_COLUMNS
 from ..._numerics.svd.decomposition import Decomposition
+from ..._numerics.svd.routes import Route
 
 _LISTED = 8
 
 
 def warn_about_signs(decomposition: Decomposition, returned: int) -> None:
     """Warn if any of the first `returned` components may not have R's sign."""
-    if not decomposition.factors.converged:
+    if decomposition.route is Route.REPLAY and not decomposition.factors.converged:
         warn(
             "LAPACK's divide and conquer did not converge, where R stops with an error; "
             "QR iteration was used, so the signs may not be R's",

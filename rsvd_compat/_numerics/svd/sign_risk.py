@@ -118,9 +118,9 @@ class Assessed(Bidiagonalised):
     def _at_risk(self, count: int) -> Array:
         # An estimated last pivot leaves the last component null, and its sign of no account.
         known = min(count, len(self.d) - (self._origin.last_pivot_limits is not None))
+        if not (known and self.converged):  # With its own rounding, the reference may converge.
+            return np.arange(count) < known
         risk = np.zeros(count, bool)
-        if not (known and self.converged):
-            return risk
         risk[:known] = self._by_reflections(known) | np.isin(
             self.d[:known], self._barely_deflated()
         )
