@@ -67,11 +67,8 @@ class LapackSigns:
 
     def at_risk(self, least_rank: int, null_weight: float) -> Array:
         """Which may have another sign in R. The start has this much of a known null vector."""
-        if (
-            self._may_split(null_weight)
-            or self._has_minus_zero_pivot()
-            or not self._block.converged
-        ):
+        is_solved = self._block.converged
+        if self._may_split(null_weight) or self._has_minus_zero_pivot() or not is_solved:
             return np.ones(len(self._levels), bool)
         ends = np.array(self._ends)
         is_unsettled = np.append(self._rounding.errors > _UNSETTLED, np.zeros(self._size, bool))
