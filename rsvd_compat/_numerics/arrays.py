@@ -32,3 +32,8 @@ def shares_of_squares(values: Reals) -> Reals:
         squares: Reals = np.square(values / values.max())
         squares /= squares.sum()
     return squares
+
+
+def is_negative_zero(values: Array) -> Array:
+    """Where the values are -0.0, which equals 0 and yet is a negative pivot to LAPACK."""
+    return (values == 0) & np.signbit(values)  # type: ignore[no-any-return]

@@ -51,6 +51,11 @@ class Standardizer(NamedTuple):
         """A matrix's first rows standardised, in new memory."""
         return self._finish(ArraySource(head).copy(rows_of(self.center, 0, len(head))), 0)
 
+    def first_row(self, source: Source) -> Array:
+        """The first row standardised, wherever the source is held."""
+        row, _ = source.fold_after(1, lambda piece, start: 0, max)
+        return self.of_head(row)[0]  # type: ignore[no-any-return]
+
     def copy(self, source: LocalSource, by_column: bool) -> Array:
         """All rows standardised in one step, in new memory of the given order."""
         return self._finish(source.copy(self.center, by_column), 0)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import EPS, Array, Reals
+from ..arrays import EPS, Array, Reals, is_negative_zero
 from ..lapack.bindings import WORKSPACE, call, lapack, typed
 from ..lapack.blas import add_gram, solve_upper
 from ..reference.householder import replay_bidiagonalisation, replay_qr
@@ -96,8 +96,7 @@ class HouseholderQR:
         A pivot of -0.0 does not count, since it may lose its sign when zero is added to it.
         """
         is_reached = np.tril(self.reduced[: len(self._given_diagonal)], -1).any(axis=1)
-        is_negative_zero = (self._given_diagonal == 0) & np.signbit(self._given_diagonal)
-        return ~(is_reached | is_negative_zero)  # type: ignore[no-any-return]
+        return ~(is_reached | is_negative_zero(self._given_diagonal))
 
     def triangle(self) -> Array:
         top = self.reduced[: self.reduced.shape[1]]

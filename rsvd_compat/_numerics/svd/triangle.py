@@ -33,12 +33,7 @@ def factor_triangle(
         r[-1, -1] = pivot.likely
         if is_wide:  # The means of tall data are not R's to the last bit, so no limits hold there.
             origin.last_pivot_limits = lambda: pivot.limits(
-                _first_row(source, standardizer), pivot_is_exact
+                standardizer.first_row(source), pivot_is_exact
             )
     # For wide data `gesdd` factors the lower triangle, which has other signs than the upper.
     return Transposed(Assessed(r.T, vectors, origin)) if is_wide else Assessed(r, vectors, origin)
-
-
-def _first_row(source: Source, standardizer: Standardizer) -> Array:
-    row, _ = source.fold_after(1, lambda piece, start: 0, max)
-    return standardizer.of_head(row)[0]  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, Reals
+from ...arrays import Array, Reals, is_negative_zero
 from ...checks import check_finite
 from ...scaling import SAFE_VALUES, binary_scale, within
 from ...sources.base import ArraySource, LocalSource, Source
@@ -68,8 +68,7 @@ class Products:
     def starts_with_minus_zero(self) -> bool:
         """Whether the first value is -0.0, which is negative to LAPACK and is lost in a product."""
         source, narrow = self._narrowed(1)
-        row, _ = source.fold_after(1, lambda piece, start: 0, max)
-        return bool(np.signbit(first := narrow.of_head(row)[0, 0]) and first == 0)
+        return bool(is_negative_zero(narrow.first_row(source))[0])
 
     def first_block_size(self) -> int:
         """The shorter side of the block that the first column with values is in, before centring.

@@ -7,7 +7,7 @@ Grigori, Jacquelin, Knight and Nguyen 2015, "Reconstructing Householder vectors 
 
 import numpy as np
 
-from ...arrays import EPS, Array, Reals
+from ...arrays import EPS, Array, Reals, is_negative_zero
 
 # In standard deviations of a pivot's error.
 _MARGIN = 5.0
@@ -85,6 +85,6 @@ def in_qr_basis(
     reflections = Reflections(q[:count], errors, length)
     for j in range(count):
         reflections.reflect(j)
-    is_minus_zero = (head.diagonal() == 0) & np.signbit(head.diagonal())  # MKL takes it for +0.
+    is_minus_zero = is_negative_zero(head.diagonal())  # MKL takes it for +0.
     is_doubtful = (reflections.is_doubtful | is_minus_zero) & (squares > 0)
     return q.T.dot(np.vstack([top, below])), errors, is_doubtful
